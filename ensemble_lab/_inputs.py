@@ -1,0 +1,183 @@
+"""Checks on data that all estimators share. Every refusal names the cause and the cure.
+
+Some messages keep a phrase of scikit-learn's, because its estimator checks look for it.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils.validation import column_or_1d, validate_data
+
+from ensemble_lab._types import Array, Model, Table
+
+
+def check_features(model: Model, X: Table, *, reset: bool, allow_nan: bool = True) -> Array:
+    """X as a float64 matrix. `reset` records its columns; otherwise they must match the record."""
+    _refuse_unusable(model, X, reset)
+    if sparse.issparse(X):
+        raise TypeError("X is sparse, and this model reads dense data. Pass X.toarray().")
+    if isinstance(X, pd.DataFrame):
+        X = _numeric_frame(X)
+    try:
+        matrix = validate_data(model, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
+    except ValueError as error:
+        if "could not convert" in str(error) and np.asarray(X, dtype=object).ndim == 2:
+            _numeric_frame(pd.DataFrame(np.asarray(X, dtype=object)))
+        raise
+    _refuse_cells(X, np.isinf(matrix), "infinity", "Replace it with a finite number.")
+    if not allow_nan:
+        cure = f"{type(model).__name__} needs every value: fill the gaps, or drop those rows."
+        _refuse_cells(X, np.isnan(matrix), "a missing value (NaN)", cure)
+    return matrix
+
+
+def check_columns(model: Model, X: Table, *, reset: bool) -> Table:
+    """X with its cells unread, in a form whose rows can be picked by number."""
+    _refuse_unusable(model, X, reset)
+    if sparse.issparse(X):
+        X = X.tocsr()
+    elif not isinstance(X, pd.DataFrame | pd.Series | np.ndarray):
+        X = _array_keeping_text(X)
+    if X.shape[1:] == (0,):
+        raise ValueError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
+    if X.ndim == 1 and not reset and hasattr(model, "n_features_in_"):
+        raise ValueError("X has one dimension. Reshape your data to rows by features.")
+    validate_data(model, X, reset=reset, skip_check_array=True)
+    return X
+
+
+def check_labels(y: Any, n_rows: int) -> Array:
+    """Class labels as a vector, in the type that they came in."""
+    labels = _check_target(y, n_rows)
+    if labels.dtype == object:
+        is_text = [isinstance(label, str) for label in labels]
+        if any(is_text) and not all(is_text):
+            raise ValueError("y mixes text and numbers. Make them all text, with y.astype(str).")
+        labels = labels if all(is_text) else np.array(labels.tolist())
+    if labels.dtype.kind == "f" and not (np.isfinite(labels) & (labels == labels.round())).all():
+        raise ValueError(
+            "Unknown label type: y is continuous or holds infinity, and a classifier needs "
+            "classes. To predict a quantity, use a regressor."
+        )
+    return labels
+
+
+def check_quantities(y: Any, n_rows: int) -> Array:
+    """A regression target as a float64 vector."""
+    target = _check_target(y, n_rows)
+    try:
+        quantities = target.astype(np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "y holds text, and a regressor needs numbers. To predict classes, use a classifier."
+        ) from None
+    if np.isinf(quantities).any():
+        row = np.isinf(quantities).argmax()
+        raise ValueError(f"y holds infinity in row {row}. Correct that row, or drop it.")
+    return quantities
+
+
+def check_weights(
+    weights: Any, count: int, *, name: str = "sample_weight", per: str = "row"
+) -> Array:
+    """One float64 weight for each of `count` things, in a new array. None gives all ones."""
+    if weights is None:
+        return np.ones(count)
+    try:
+        checked = np.asarray(weights).astype(np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold numbers. Pass one weight per {per}.") from None
+    if checked.ndim == 0:
+        checked = np.full(count, checked)
+    if checked.shape != (count,):
+        raise ValueError(f"{name} has shape {checked.shape}. Pass {count} weights, one per {per}.")
+    valid = np.isfinite(checked) & (checked >= 0)
+    if not valid.all():
+        raise ValueError(
+            f"{name} is {checked[valid.argmin()]} for {per} {valid.argmin()}. "
+            "Pass finite weights that are not negative."
+        )
+    if not checked.any():
+        raise ValueError(f"Every weight in {name} is zero. Give at least one a positive weight.")
+    return checked
+
+
+def check_groups(groups: Any, n_rows: int) -> Array:
+    """Each row's group, numbered from 0 in order of first appearance."""
+    names = np.asarray(groups)
+    if names.shape != (n_rows,):
+        raise ValueError(f"groups has shape {names.shape}. Pass {n_rows} groups, one per row.")
+    numbers, _ = pd.factorize(names)
+    if (numbers < 0).any():
+        raise ValueError(f"groups is missing in row {numbers.argmin()}. Give every row a group.")
+    return numbers
+
+
+def _check_target(y: Any, n_rows: int) -> Array:
+    if y is None:
+        raise ValueError("This model requires y to be passed, but the target y is None.")
+    target = np.asarray(y)
+    if target.ndim == 2 and target.shape[1] == 1:
+        target = column_or_1d(target, warn=True)
+    if target.ndim != 1:
+        raise ValueError(f"y should be a 1d array, but has shape {target.shape}. Pass one column.")
+    if len(target) != n_rows:
+        raise ValueError(f"X has {n_rows} rows but y has {len(target)}. Pass one y for each row.")
+    if target.dtype.kind == "c":
+        raise ValueError("Complex data not supported in y. Pass real numbers.")
+    # NumPy turns a NaN in a list of text into the text "nan", so look at the list itself.
+    missing = pd.isna(np.asarray(y, dtype=object).ravel() if isinstance(y, list) else target)
+    if missing.any():
+        raise ValueError(f"y is missing (NaN) in row {missing.argmax()}. Drop rows with no y.")
+    return target
+
+
+def _refuse_unusable(model: Model, X: Table, reset: bool) -> None:
+    if X is None or np.isscalar(X):
+        raise ValueError(f"X is {X!r}. Pass a table with one row for each example.")
+    if (len(X) if isinstance(X, list | tuple) else getattr(X, "shape", (1,))[0]) == 0:
+        raise ValueError("X has no rows. Pass at least one.")
+    if not reset and isinstance(X, pd.DataFrame):
+        _refuse_moved_columns(list(getattr(model, "feature_names_in_", [])), list(X.columns))
+
+
+def _refuse_moved_columns(fitted: list[str], given: list[str]) -> None:
+    if fitted != given and len(fitted) == len(given) and set(fitted) == set(given):
+        moved = [repr(now) for now, then in zip(given, fitted, strict=True) if now != then]
+        raise ValueError(
+            "The feature names should match those that were passed during fit.\n"
+            "Feature names must be in the same order as they were in fit.\n"
+            f"Out of place: {', '.join(moved[:10])}. Pass X[model.feature_names_in_]."
+        )
+
+
+def _numeric_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with any columns of other types turned into floats, where they can be."""
+    others = [place for place, dtype in enumerate(frame.dtypes) if dtype.kind not in "biufc"]
+    frame = frame.copy(deep=False) if others else frame
+    for place in others:
+        column = frame.iloc[:, place].astype(object)
+        numbers = pd.to_numeric(column, errors="coerce")
+        unread = column[numbers.isna() & column.notna()]
+        if len(unread):
+            raise ValueError(
+                f"Column {frame.columns[place]!r} of X holds {unread.iloc[0]!r}, which is not a "
+                "number. Correct it, or encode the column, for example with pandas.get_dummies."
+            )
+        frame.isetitem(place, numbers.astype(np.float64))
+    return frame
+
+
+def _refuse_cells(X: Table, is_bad: Array, what: str, cure: str) -> None:
+    if is_bad.any():
+        row, place = np.argwhere(is_bad)[0]
+        column = repr(X.columns[place]) if isinstance(X, pd.DataFrame) else place
+        raise ValueError(f"Column {column} of X holds {what} in row {row}. {cure}")
+
+
+def _array_keeping_text(X: Table) -> Array:
+    """Nested lists as an array, in which one text cell does not turn the numbers into text."""
+    array = np.asarray(X)
+    return np.asarray(X, dtype=object) if array.dtype.kind == "U" else array

@@ -1,0 +1,15 @@
+"""Measurements that explain why an ensemble works, or why it does not."""
+
+from ensemble_lab.diagnostics._bias_variance import bias_variance
+from ensemble_lab.diagnostics._curves import error_curve, out_of_bag_curve
+from ensemble_lab.diagnostics._diversity import mean_correlation, member_predictions
+from ensemble_lab.diagnostics._importance import permutation_importance
+
+__all__ = [
+    "bias_variance",
+    "error_curve",
+    "mean_correlation",
+    "member_predictions",
+    "out_of_bag_curve",
+    "permutation_importance",
+]

@@ -1,0 +1,40 @@
+"""How different are the members?"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ensemble_lab._types import Array, Model, Table
+from ensemble_lab.ensembles._bagged import Bagged
+
+
+def check_bagged(model: Model) -> Bagged:
+    if not isinstance(model, Bagged):
+        kind = f"{type(model).__module__.split('.')[0]}'s {type(model).__name__}"
+        raise ValueError(f"ensemble is {kind}. Pass a bagging or forest model of ensemble_lab.")
+    return model
+
+
+def member_predictions(ensemble: Model, X: Table) -> Array:
+    """What each member of a bagging model or forest predicts: members by rows."""
+    return np.array([ensemble._decide(answer) for answer in check_bagged(ensemble)._answers(X)])
+
+
+def mean_correlation(outcomes: ArrayLike) -> float:
+    """The mean correlation over all pairs of members, from a row of outcomes for each.
+
+    For classifiers pass the mistakes, `predictions != y`; for regressors the residuals. A member
+    whose outcomes never vary has no correlation and is left out. With no pair left, this is NaN.
+
+    >>> round(mean_correlation([[1, 1, 0, 0], [1, 1, 0, 0], [1, 0, 1, 0]]), 3)
+    0.333
+    """
+    table = np.asarray(outcomes)
+    if table.dtype.kind not in "biuf" or table.ndim != 2 or len(table) < 2 or not table.size:
+        raise ValueError(
+            "outcomes must be numbers, in one row for each of two or more members. "
+            "For classifiers, pass the mistakes: predictions != y."
+        )
+    varying = table[(table != table[:, :1]).any(axis=1)].astype(float)
+    if len(varying) < 2:
+        return float("nan")
+    return float(np.corrcoef(varying)[np.triu_indices(len(varying), k=1)].mean())

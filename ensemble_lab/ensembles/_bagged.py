@@ -1,0 +1,215 @@
+"""What bagging and forests share: fit members on random bags, and average their answers."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from ensemble_lab._inputs import check_groups, check_labels, check_quantities, check_weights
+from ensemble_lab._parameters import (
+    check_choice,
+    check_flag,
+    check_whole,
+    count_from,
+    generator_from,
+)
+from ensemble_lab._ties import level_ties, winner
+from ensemble_lab._types import Array, Model, Seed, Table
+from ensemble_lab.ensembles import _members as members
+from ensemble_lab.ensembles._combine import running_averages
+from ensemble_lab.ensembles._out_of_bag import (
+    has_vote,
+    left_out_rows,
+    out_of_bag_averages,
+    warn_of_gaps,
+)
+from ensemble_lab.ensembles._sampling import Draw, Sampler
+
+
+class Bagged(BaseEstimator):
+    n_estimators: int
+    max_samples: int | float | None
+    bootstrap: bool
+    oob_score: bool | Callable[[Array, Array], float]
+    n_jobs: int | None
+    random_state: Seed
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        """Fit each member on a bag of its own.
+
+        In a bootstrap of rows, `sample_weight` sets each row's chance of being drawn; otherwise
+        the members receive it. With `groups`, whole groups are drawn in place of rows.
+        """
+        self._forget()
+        template = members.check_member(self._template(), self)
+        X = members.read_features(self, template, X, reset=True)
+        y = self._check_target(y, X.shape[0])
+        weights = check_weights(sample_weight, len(y))
+        sampler = self._plan_bags(weights, groups)
+        wants_oob = self._wants_oob(sampler)
+        rng = generator_from(self.random_state)
+        seeds = rng.integers(2**63, size=check_whole("n_estimators", self.n_estimators))
+
+        weights_are_chances = self.bootstrap and groups is None
+        needs_weights = not weights_are_chances and (weights[sampler.rows] != 1).any()
+        trainer = members.trainer_for(self, template, X, y, weights if needs_weights else None)
+        bags = ((sampler.bag(seed),) for seed in seeds)
+        self.estimators_ = list(members.in_parallel(trainer.fit, bags, self.n_jobs, template))
+        self.estimator_, self._sampler, self._seeds, self._n_rows = template, sampler, seeds, len(y)
+        self._features = [sampler.bag(s).features if sampler.feature_draw else None for s in seeds]
+        if wants_oob:
+            self._score_out_of_bag(X, y, weights)
+        return self
+
+    def predict(self, X: Table) -> Array:
+        """The members' combined prediction for each row."""
+        return self._decide(self._average(X))
+
+    def staged_predict(self, X: Table) -> Iterator[Array]:
+        """The prediction of the first member, of the first two together, and so on."""
+        return map(self._decide, running_averages(self._answers(X)))
+
+    @property
+    def estimators_samples_(self) -> list[Array]:
+        """The rows in each member's bag, repeats included. They are drawn again at each call."""
+        check_is_fitted(self)
+        return [self._sampler.bag(seed).rows for seed in self._seeds]
+
+    def _plan_bags(self, weights: Array, groups: Any) -> Sampler:
+        rows, replace = np.flatnonzero(weights), check_flag("bootstrap", self.bootstrap)
+        total, chances = len(rows), None
+        if groups is not None:
+            groups = np.unique(check_groups(groups, len(weights))[rows], return_inverse=True)[1]
+            total = int(groups.max()) + 1
+        elif replace and np.ptp(weights[rows]) > 0:
+            relative = weights[rows] / weights.max()
+            chances = relative / relative.sum()
+        n_draws = count_from("max_samples", self.max_samples, total, may_exceed=replace)
+        return Sampler(rows, groups, Draw(total, n_draws, replace, chances), self._feature_draw())
+
+    def _wants_oob(self, sampler: Sampler) -> bool:
+        wanted = callable(self.oob_score) or check_flag("oob_score", self.oob_score)
+        if wanted and sampler.row_draw.takes_all:
+            raise ValueError(
+                "oob_score needs rows that are left out, but every member gets every row. "
+                "Set bootstrap=True, or max_samples below 1.0."
+            )
+        return wanted
+
+    def _answers(self, X: Table) -> Iterator[Array]:
+        """Each member's answer for the rows of X, in order."""
+        examiner = self._examiner(self._read(X))
+        jobs = zip(self.estimators_, self._features, strict=True)
+        return members.in_parallel(examiner.ask, jobs, self.n_jobs, self.estimator_)
+
+    def _average(self, X: Table) -> Array:
+        answers = self._answers(X)
+        return sum(answers, start=np.zeros(1)) / len(self.estimators_)
+
+    def _out_of_bag_stages(self, X: Table) -> Iterator[Array]:
+        """The out-of-bag averages after each member, for the checked training rows."""
+        examiner, n_columns = self._examiner(X), getattr(self, "n_classes_", 1)
+
+        def answer(member: Model, seed: int) -> tuple[Array, Array]:
+            bag = self._sampler.bag(seed)
+            rows = left_out_rows(bag.rows, self._n_rows)
+            if not len(rows):
+                return rows, np.empty((0, n_columns))
+            return rows, examiner.ask(member, bag.features, rows)
+
+        answers = map(answer, self.estimators_, self._seeds)
+        return out_of_bag_averages(answers, self._n_rows, n_columns)
+
+    def _score_out_of_bag(self, X: Table, y: Array, weights: Array) -> None:
+        (averages,) = deque(self._out_of_bag_stages(X), maxlen=1)
+        warn_of_gaps(averages)
+        self._keep_out_of_bag(averages)
+        scored = has_vote(averages) & (weights > 0)
+        if not scored.any():
+            self.oob_score_ = float("nan")
+        elif callable(self.oob_score):
+            self.oob_score_ = self.oob_score(y[scored], self._decide(averages[scored]))
+        else:
+            self.oob_score_ = self._score(
+                y[scored], self._decide(averages[scored]), weights[scored]
+            )
+
+    def _read(self, X: Table) -> Table:
+        check_is_fitted(self)
+        return members.read_features(self, self.estimator_, X, reset=False)
+
+    def _forget(self) -> None:
+        """Drop an earlier fit, so that none of it (an old `oob_score_`, say) passes for new."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+
+    def _feature_draw(self) -> Draw | None:
+        return None
+
+    def _template(self) -> Model:
+        """The model of which every member is a copy."""
+        raise NotImplementedError
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "estimators_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags, template = super().__sklearn_tags__(), self._template()
+        if isinstance(template, BaseEstimator):
+            member_takes = get_tags(template).input_tags
+            tags.input_tags.allow_nan = member_takes.allow_nan
+            tags.input_tags.sparse = member_takes.sparse
+        return tags
+
+
+class BaggedClassifier(ClassifierMixin, Bagged):
+    voting: str
+
+    def predict_proba(self, X: Table) -> Array:
+        """The members' mean probabilities or, in a hard vote, each class's share of the votes."""
+        return level_ties(self._average(X))
+
+    def _check_target(self, y: Any, n_rows: int) -> Array:
+        self._hard = check_choice("voting", self.voting, ["soft", "hard"]) == "hard"
+        labels = check_labels(y, n_rows)
+        self.classes_ = np.unique(labels)
+        self.n_classes_ = len(self.classes_)
+        return labels
+
+    def _examiner(self, X: Table) -> members.Examiner:
+        return members.Examiner(self.estimator_, X, self.classes_, self._hard)
+
+    def _decide(self, averages: Array) -> Array:
+        return winner(averages, self.classes_)
+
+    def _keep_out_of_bag(self, averages: Array) -> None:
+        self.oob_decision_function_ = level_ties(averages)
+
+    def _score(self, y: Array, predicted: Array, weights: Array) -> float:
+        return float(np.average(y == predicted, weights=weights))
+
+
+class BaggedRegressor(RegressorMixin, Bagged):
+    def _check_target(self, y: Any, n_rows: int) -> Array:
+        return check_quantities(y, n_rows)
+
+    def _examiner(self, X: Table) -> members.Examiner:
+        return members.Examiner(self.estimator_, X, classes=None, hard=False)
+
+    def _decide(self, averages: Array) -> Array:
+        return averages[:, 0]
+
+    def _keep_out_of_bag(self, averages: Array) -> None:
+        self.oob_prediction_ = averages[:, 0]
+
+    def _score(self, y: Array, predicted: Array, weights: Array) -> float:
+        """R squared, which for a constant y is 1 if it is predicted and 0 if not."""
+        missed = np.average((y - predicted) ** 2, weights=weights)
+        if np.ptp(y) == 0:
+            return float(np.allclose(predicted, y, rtol=1e-12, atol=0))
+        spread = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
+        return float(1 - missed / spread)

@@ -1,0 +1,208 @@
+"""The one place that deals with members: cloning, seeding, fitting, and reading their answers.
+
+Any scikit-learn estimator or pipeline can be a member. It gets X as the user gave it, and the
+original labels. Our own trees take a short cut: X is checked and sorted once for all of them.
+"""
+
+import copy
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, effective_n_jobs
+from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from ensemble_lab._inputs import check_columns, check_features
+from ensemble_lab._parameters import check_n_jobs
+from ensemble_lab._ties import winner
+from ensemble_lab._types import Array, Model, Table
+from ensemble_lab.ensembles._combine import ballots
+from ensemble_lab.ensembles._sampling import Bag
+from ensemble_lab.trees import DecisionTreeClassifier, DecisionTreeRegressor
+from ensemble_lab.trees._predict import as_columns
+from ensemble_lab.trees._presort import presort
+
+
+def is_our_tree(model: Model) -> bool:
+    # Not isinstance: a subclass may fit in its own way, and the short cut would skip that.
+    return type(model) in (DecisionTreeClassifier, DecisionTreeRegressor)
+
+
+def check_member(member: Model, ensemble: Model) -> Model:
+    """An unfitted copy of a model that suits the ensemble."""
+    kind = "classifier" if is_classifier(ensemble) else "regressor"
+    if isinstance(member, type):
+        raise ValueError(f"estimator is a class. Pass an instance: {member.__name__}().")
+    if not all(hasattr(member, method) for method in ("fit", "predict", "get_params")):
+        raise ValueError(
+            f"estimator is {member!r}. Pass a {kind} with fit, predict and get_params."
+        )
+    if is_classifier(member) != is_classifier(ensemble):
+        raise ValueError(f"estimator is {member!r}, which is not a {kind}. Pass a {kind}.")
+    return clone(member)
+
+
+def read_features(ensemble: Model, template: Model, X: Table, *, reset: bool) -> Table:
+    """Check X for our trees. For other members check only its columns: they know what they take."""
+    check = check_features if is_our_tree(template) else check_columns
+    return check(ensemble, X, reset=reset)
+
+
+def in_parallel(
+    work: Callable[..., Any], jobs: Iterable[tuple], n_jobs: int | None, template: Model
+) -> Iterator[Any]:
+    """The result of each job, in order. Our trees release the GIL, so threads suit them."""
+    if check_n_jobs(n_jobs) == 1 or (n_jobs is None and effective_n_jobs(None) == 1):
+        return (work(*job) for job in jobs)
+    prefer = "threads" if is_our_tree(template) else None
+    return Parallel(n_jobs, prefer=prefer, return_as="generator")(
+        delayed(work)(*job) for job in jobs
+    )
+
+
+class Trainer:
+    """Fits copies of any model to bags of one training set."""
+
+    def __init__(self, template: Model, X: Table, y: Array, weights: Array | None) -> None:
+        self.template, self.X, self.y, self.weights = template, X, y, weights
+        self.weight_argument = None if weights is None else _weight_argument(template)
+
+    def fit(self, bag: Bag) -> Model:
+        X, y = take(self.X, bag.rows, bag.features), self.y[bag.rows]
+        # Many classifiers refuse a bag with one class. If all of y is so, let them say it.
+        if is_classifier(self.template) and (y == y[0]).all() and (self.y != y[0]).any():
+            return OneClassMember().fit(X, y)
+        member = reseeded(self.template, bag.seed)
+        if self.weights is None:
+            return member.fit(X, y)
+        return member.fit(X, y, **{self.weight_argument: self.weights[bag.rows]})
+
+
+class TreeTrainer:
+    """Fits copies of one of our trees. A bag becomes a weight for each row, so nothing is copied."""
+
+    def __init__(
+        self, template: Model, X: Array, y: Array, weights: Array | None, names: Array | None
+    ) -> None:
+        self.template, self.names = clone(template), names
+        self.target = self.template._encode(y, len(X))
+        self.X = presort(X)
+        self.weights = np.ones(len(X)) if weights is None else weights
+
+    def fit(self, bag: Bag) -> Model:
+        tree = copy.copy(self.template)
+        tree.random_state = bag.seed
+        if self.names is not None:
+            tree.feature_names_in_ = _names_of(self.names, bag.features)
+        X = self.X if bag.features is None else self.X.take(bag.features)
+        times_drawn = np.bincount(bag.rows, minlength=len(self.target))
+        return tree._fit_sorted(X, self.target, times_drawn * self.weights)
+
+
+def trainer_for(
+    ensemble: Model, template: Model, X: Table, y: Array, weights: Array | None
+) -> Trainer | TreeTrainer:
+    if is_our_tree(template):
+        return TreeTrainer(template, X, y, weights, getattr(ensemble, "feature_names_in_", None))
+    return Trainer(template, X, y, weights)
+
+
+class Examiner:
+    """Asks fitted members about one set of rows, and gives their answers in one form.
+
+    That form has a row for each row of X, and a column for each of the ensemble's classes or, in
+    regression, a single column.
+    """
+
+    def __init__(self, template: Model, X: Table, classes: Array | None, hard: bool) -> None:
+        self.X = as_columns(X) if is_our_tree(template) else X
+        self.classes, self.hard = classes, hard
+
+    def ask(self, member: Model, features: Array | None, rows: Array | None = None) -> Array:
+        if is_our_tree(member):
+            return self._ask_tree(member, features, rows)
+        X = take(self.X, rows, features)
+        if self.classes is None:
+            return np.asarray(member.predict(X), dtype=float).reshape(-1, 1)
+        if self.hard or not hasattr(member, "predict_proba"):
+            return ballots(np.ravel(member.predict(X)), self.classes)
+        return align_columns(member.predict_proba(X), member.classes_, self.classes)
+
+    def _ask_tree(self, tree: Model, features: Array | None, rows: Array | None) -> Array:
+        columns = self.X if features is None else self.X.take(features, axis=0)
+        values = tree.tree_.values(columns if rows is None else columns.take(rows, axis=1))
+        if self.hard:
+            numbers = np.arange(values.shape[1])
+            return ballots(winner(values, numbers), numbers)
+        return values
+
+
+class OneClassMember(ClassifierMixin, BaseEstimator):
+    """Stands in for a member whose bag held a single class, and always says that class."""
+
+    def fit(self, X: Table, y: Array) -> "OneClassMember":
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X: Table) -> Array:
+        return self.classes_.repeat(np.shape(X)[0])
+
+    def predict_proba(self, X: Table) -> Array:
+        return np.ones((np.shape(X)[0], 1))
+
+
+def align_columns(probabilities: Array, member_classes: Array, classes: Array) -> Array:
+    """A member's probabilities under the ensemble's classes, with zero for any it never saw."""
+    aligned = np.zeros((len(probabilities), len(classes)))
+    aligned[:, np.searchsorted(classes, member_classes)] = probabilities
+    return aligned
+
+
+def reseeded(template: Model, seed: int) -> Model:
+    """An unfitted copy in which every `random_state`, however deeply nested, follows from `seed`."""
+    member, rng = clone(template), np.random.default_rng(seed)
+    names = sorted(name for name in member.get_params() if name.split("__")[-1] == "random_state")
+    return member.set_params(**{name: int(rng.integers(2**31)) for name in names})
+
+
+def take(X: Table, rows: Array | None, features: Array | None) -> Table:
+    """Some rows and features of X, in X's own type. None stands for all."""
+    is_pandas = isinstance(X, pd.DataFrame | pd.Series)
+    if rows is not None:
+        X = X.iloc[rows] if is_pandas else X[rows]
+    if features is None:
+        return X
+    if not is_pandas:
+        return X[:, features]
+    return X.iloc[:, features].set_axis(_names_of(X.columns.to_numpy(), features), axis=1)
+
+
+def _names_of(names: Array, features: Array | None) -> Array:
+    """The names of drawn features. One that was drawn again gets a number, to stay unique."""
+    if features is None:
+        return names
+    if not all(isinstance(name, str) for name in names):
+        return np.arange(len(features))
+    seen: Counter[str] = Counter()
+    unique = []
+    for name in names[features]:
+        seen[name] += 1
+        unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return np.array(unique, dtype=object)
+
+
+def _weight_argument(model: Model) -> str:
+    """The name under which a model's `fit` takes weights."""
+    if isinstance(model, Pipeline):
+        name, last_step = model.steps[-1]
+        return f"{name}__{_weight_argument(last_step)}"
+    if not has_fit_parameter(model, "sample_weight"):
+        raise ValueError(
+            f"{type(model).__name__} takes no sample_weight. Leave the weights out, or use "
+            "bootstrap=True without groups, where they become the chances of being drawn."
+        )
+    return "sample_weight"

@@ -1,0 +1,118 @@
+"""k-nearest neighbours: a vote among the training rows that look most like the new one."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ensemble_lab._inputs import check_features, check_labels
+from ensemble_lab._parameters import check_choice, check_flag, check_range, check_whole
+from ensemble_lab._ties import level_ties, winner
+from ensemble_lab._types import Array, Table
+
+_DISTANCES_AT_ONCE = 250_000  # bounds memory, and keeps the working set in the processor's cache
+
+
+def nearest(distances: Array, k: int) -> Array:
+    """The columns of each row's k smallest distances, nearest first; of equals, the earlier."""
+    kth = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
+    rows, columns = np.divmod(np.flatnonzero(distances <= kth), distances.shape[1])
+    ranked = columns[np.lexsort((distances[rows, columns], rows))]
+    starts = np.searchsorted(rows, np.arange(len(distances)))
+    return ranked[starts[:, None] + np.arange(k)]
+
+
+def closeness(distances: Array) -> Array:
+    """Votes in proportion to 1 / distance. An exact match silences all who are not."""
+    exact = distances == 0
+    inverse = distances[:, :1] / np.where(exact, 1, distances)
+    return np.where(exact[:, :1], exact, inverse)
+
+
+@dataclass(eq=False, repr=False)
+class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
+    """Predict the commonest class among the nearest training rows.
+
+    Distances add up the features as they are, so put them on one scale first.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        How many neighbours vote.
+    weights : "uniform" or "distance"
+        Equal votes, or votes in proportion to 1 / distance.
+    p : float
+        The power in the Minkowski distance: 2 is Euclidean and 1 is Manhattan.
+
+    Examples
+    --------
+    >>> model = KNeighborsClassifier(3).fit([[0], [1], [2], [9]], ["a", "a", "b", "b"])
+    >>> model.predict_proba([[1.2]]).round(2)
+    array([[0.67, 0.33]])
+    """
+
+    n_neighbors: int = 5
+    _: KW_ONLY
+    weights: str = "uniform"
+    p: float = 2
+
+    def fit(self, X: Table, y: Any) -> Self:
+        """Remember the training rows."""
+        rows = check_features(self, X, reset=True, allow_nan=False)
+        labels = check_labels(y, len(rows))
+        check_choice("weights", self.weights, ["uniform", "distance"])
+        check_range("p", self.p, low=1, high=np.inf)
+        _check_k(self.n_neighbors, len(rows))
+        self._rows, self.n_samples_fit_ = rows.copy(), len(rows)
+        self.classes_, self._class_numbers = np.unique(labels, return_inverse=True)
+        return self
+
+    def kneighbors(
+        self, X: Table, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """The distances to each row's neighbours, and their row numbers, nearest first."""
+        check_is_fitted(self)
+        X = check_features(self, X, reset=False, allow_nan=False)
+        k = _check_k(self.n_neighbors if n_neighbors is None else n_neighbors, len(self._rows))
+        batch = max(1, _DISTANCES_AT_ONCE // len(self._rows))
+        found = [self._search(X[start : start + batch], k) for start in range(0, len(X), batch)]
+        distances, neighbours = map(np.concatenate, zip(*found, strict=True))
+        return (
+            (distances, neighbours)
+            if check_flag("return_distance", return_distance)
+            else neighbours
+        )
+
+    def predict_proba(self, X: Table) -> Array:
+        """Each class's share of the neighbours' votes."""
+        distances, neighbours = self.kneighbors(X)
+        votes = closeness(distances) if self.weights == "distance" else np.ones_like(distances)
+        tally = np.zeros((len(votes), len(self.classes_)))
+        np.add.at(tally, (np.arange(len(votes))[:, None], self._class_numbers[neighbours]), votes)
+        return level_ties(tally / tally.sum(axis=1, keepdims=True))
+
+    def predict(self, X: Table) -> Array:
+        """The class with the most votes."""
+        return winner(self.predict_proba(X), self.classes_)
+
+    def _search(self, X: Array, k: int) -> tuple[Array, Array]:
+        # Measured in a power of two near the largest value, squares neither overflow nor vanish.
+        unit = np.ldexp(0.5, np.frexp(np.abs(self._rows).max())[1])
+        distances = cdist(X / unit, self._rows / unit, "minkowski", p=self.p)
+        neighbours = nearest(distances, k)
+        return np.take_along_axis(distances, neighbours, axis=1) * unit, neighbours
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+
+def _check_k(n_neighbors: int, n_rows: int) -> int:
+    if check_whole("n_neighbors", n_neighbors) > n_rows:
+        raise ValueError(
+            f"n_neighbors is {n_neighbors}, but the training data has only n_samples={n_rows} rows. "
+            f"Pass at most {n_rows}."
+        )
+    return int(n_neighbors)

@@ -1,0 +1,33 @@
+"""How the engine's plain loops become machine code."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without numba's reference counts, which would
+# otherwise be updated for every array at every call.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
+# numba notices when a cached function's own file changes, but not when a file that it calls into
+# does. Putting all the engine's source into the cache's name keeps stale code from running.
+_SOURCE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("_*.py")))
+_EDITION = f"{zlib.crc32(_SOURCE):08x}"
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, on first use, and keep the result on disk."""
+    function.__qualname__ += f"_{_EDITION}"
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # neither the install nor the user's cache folder is writable
+        return numba.njit(**_OPTIONS)(function)
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels call. It is cached as a part of them."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)

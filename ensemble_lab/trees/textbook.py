@@ -1,0 +1,99 @@
+"""A decision tree in plain NumPy, short enough to read in one sitting.
+
+Lesson 02 teaches this code, and the tests hold the compiled engine to its answers. It takes
+clean NumPy arrays and positive weights; the estimators are the ones that check their input.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ensemble_lab._types import Array
+
+__all__ = ["best_split", "entropy", "gini", "grow", "predict_row", "squared_error", "sweep"]
+
+Impurity = Callable[[Array, Array], float]
+
+
+def class_shares(y: Array, weights: Array) -> Array:
+    """Each class's share of the total weight, in sorted order of the classes."""
+    return np.array([weights[y == label].sum() for label in np.unique(y)]) / weights.sum()
+
+
+def gini(y: Array, weights: Array) -> float:
+    """The chance that two rows, drawn with replacement, differ in class."""
+    return float(1 - np.sum(class_shares(y, weights) ** 2))
+
+
+def entropy(y: Array, weights: Array) -> float:
+    """The bits it takes, on average, to name the class of a row."""
+    shares = class_shares(y, weights)
+    return float(np.sum(shares * np.log2(1 / shares)))
+
+
+def squared_error(y: Array, weights: Array) -> float:
+    """The mean squared distance of y from its mean."""
+    return float(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights))
+
+
+def midpoints(values: Array) -> Array:
+    """Halfway between sorted neighbours, or the lower one where no float lies between them."""
+    halfway = values[:-1] / 2 + values[1:] / 2
+    return np.where(halfway < values[1:], halfway, values[:-1])
+
+
+def sweep(x: Array, y: Array, weights: Array, impurity: Impurity) -> tuple[Array, Array]:
+    """Every threshold worth trying on one feature, and the impurity that each removes."""
+    thresholds = midpoints(np.unique(x))
+    remaining = []
+    for threshold in thresholds:
+        sides = [x <= threshold, x > threshold]
+        impurities = [impurity(y[side], weights[side]) for side in sides]
+        remaining.append(np.average(impurities, weights=[weights[side].sum() for side in sides]))
+    return thresholds, impurity(y, weights) - np.array(remaining)
+
+
+class Split(NamedTuple):
+    gain: float
+    feature: int
+    threshold: float
+
+
+def best_split(X: Array, y: Array, weights: Array, impurity: Impurity) -> Split | None:
+    """The question that removes the most impurity, or None if all rows look alike."""
+    splits = [
+        Split(float(gain), feature, float(threshold))
+        for feature, x in enumerate(X.T)
+        for threshold, gain in zip(*sweep(x, y, weights, impurity), strict=True)
+    ]
+    return max(splits, key=lambda split: split.gain, default=None)
+
+
+def leaf_value(y: Array, weights: Array, impurity: Impurity) -> Any:
+    """What a leaf predicts: the mean of a quantity, or the heaviest class."""
+    if impurity is squared_error:
+        return float(np.average(y, weights=weights))
+    return np.unique(y).tolist()[class_shares(y, weights).argmax()]
+
+
+def grow(X: Array, y: Array, weights: Array, impurity: Impurity, max_depth: float = np.inf) -> Any:
+    """A tree: a leaf's prediction, or a question with a smaller tree on each side."""
+    may_split = max_depth > 0 and len(np.unique(y)) > 1
+    split = best_split(X, y, weights, impurity) if may_split else None
+    if split is None:
+        return leaf_value(y, weights, impurity)
+    left = X[:, split.feature] <= split.threshold
+    return {
+        "feature": split.feature,
+        "threshold": split.threshold,
+        "left": grow(X[left], y[left], weights[left], impurity, max_depth - 1),
+        "right": grow(X[~left], y[~left], weights[~left], impurity, max_depth - 1),
+    }
+
+
+def predict_row(tree: Any, row: Array) -> Any:
+    """Answer the tree's questions about one row until a leaf is reached."""
+    while isinstance(tree, dict):
+        tree = tree["left"] if row[tree["feature"]] <= tree["threshold"] else tree["right"]
+    return tree

@@ -1,0 +1,9 @@
+import os
+
+from hypothesis import settings
+
+# Set before SciPy is imported, or scikit-learn skips its array API check.
+os.environ["SCIPY_ARRAY_API"] = "1"
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")

@@ -1,0 +1,80 @@
+"""scikit-learn's own checks, and life inside its tools."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn import ensemble, linear_model
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    parametrize_with_checks,
+)
+
+import ensemble_lab as el
+
+ESTIMATORS = [
+    el.DecisionTreeClassifier(),
+    el.DecisionTreeClassifier(criterion="entropy", splitter="random"),
+    el.DecisionTreeRegressor(),
+    el.KNeighborsClassifier(),
+    el.KNeighborsClassifier(weights="distance"),
+    el.BaggingClassifier(),
+    el.BaggingClassifier(el.KNeighborsClassifier(3), voting="hard"),
+    el.BaggingClassifier(linear_model.LogisticRegression(), 3),
+    el.BaggingRegressor(),
+    el.BaggingRegressor(linear_model.Ridge(), 3),
+    el.RandomForestClassifier(10),
+    el.RandomForestRegressor(10),
+    el.ExtraTreesClassifier(10),
+    el.ExtraTreesRegressor(10),
+]
+
+
+def expected_failures(estimator):
+    if not getattr(estimator, "bootstrap", False):
+        return {}
+    reason = "a bootstrap of repeated rows makes other draws than one of weighted rows"
+    return {
+        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
+    }
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+def test_column_names(estimator):
+    check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
+
+
+def test_every_public_estimator_is_checked():
+    public = {name for name in el.__all__ if name.endswith(("Classifier", "Regressor"))}
+    assert public == {type(estimator).__name__ for estimator in ESTIMATORS}
+
+
+def test_grid_search_reaches_a_members_parameters():
+    X, y = el.datasets.make_nested_spheres(400, random_state=0)
+    bagging = el.BaggingClassifier(el.DecisionTreeClassifier(), 20, random_state=0)
+    grid = {"baggingclassifier__estimator__max_depth": [1, None]}
+    search = GridSearchCV(make_pipeline(StandardScaler(), bagging), grid, cv=3).fit(X, y)
+    assert search.best_params_ == {"baggingclassifier__estimator__max_depth": None}
+
+
+def test_our_trees_serve_in_scikit_learns_ensembles():
+    X, y = el.datasets.make_twonorm(600, random_state=0)
+    boosted = ensemble.AdaBoostClassifier(el.DecisionTreeClassifier(max_depth=1), random_state=0)
+    assert boosted.fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.9
+
+
+def test_a_pickled_forest_keeps_its_bags_and_answers():
+    X, y = el.datasets.make_waveform(random_state=0)
+    forest = el.RandomForestClassifier(5).fit(X, y)
+    copy = pickle.loads(pickle.dumps(forest))
+    np.testing.assert_array_equal(copy.predict_proba(X), forest.predict_proba(X))
+    np.testing.assert_array_equal(copy.estimators_samples_, forest.estimators_samples_)

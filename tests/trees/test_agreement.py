@@ -1,0 +1,117 @@
+"""The engine against two oracles: the textbook tree and scikit-learn."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import tree as theirs
+
+import ensemble_lab as ours
+from ensemble_lab.trees import textbook
+
+IMPURITIES = {
+    "gini": textbook.gini,
+    "entropy": textbook.entropy,
+    "squared_error": textbook.squared_error,
+}
+
+
+@st.composite
+def problems(draw, missing=0.0):
+    """Features with few and with many levels, so that both ways of searching are used."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    criterion, n_rows = draw(st.sampled_from(list(IMPURITIES))), draw(st.sampled_from([5, 40, 90]))
+    levels = draw(st.lists(st.sampled_from([2, 7, 80, 5000]), min_size=1, max_size=3))
+    X = rng.integers(0, levels, (n_rows, len(levels))) / 4
+    X[rng.random(X.shape) < missing] = np.nan
+    is_quantity = criterion == "squared_error"
+    y = (
+        rng.normal(size=n_rows)
+        if is_quantity
+        else rng.integers(draw(st.integers(2, 4)), size=n_rows)
+    )
+    return X, y, rng.uniform(0.5, 2, n_rows), criterion
+
+
+def tree_of(library, criterion, **options):
+    kind = "Regressor" if criterion == "squared_error" else "Classifier"
+    return getattr(library, f"DecisionTree{kind}")(criterion=criterion, random_state=0, **options)
+
+
+def assert_close(actual, expected):
+    np.testing.assert_allclose(actual, expected, atol=1e-9)
+
+
+@given(problems(), st.integers(1, 3))
+def test_shallow_trees_agree_with_the_textbook(problem, depth):
+    X, y, weights, criterion = problem
+    grown = textbook.grow(X, y, weights, IMPURITIES[criterion], depth)
+    tree = tree_of(ours, criterion, max_depth=depth).fit(X, y, weights)
+    assert_close(tree.predict(X), [textbook.predict_row(grown, row) for row in X])
+
+
+@given(problems(), st.integers(1, 3), st.integers(1, 4), st.sampled_from([2, 12]))
+def test_shallow_trees_agree_with_scikit_learn(problem, depth, leaf, split):
+    X, y, weights, criterion = problem
+    options = {"max_depth": depth, "min_samples_leaf": leaf, "min_samples_split": split}
+    trees = [tree_of(lib, criterion, **options).fit(X, y, weights) for lib in (ours, theirs)]
+    method = "predict" if criterion == "squared_error" else "predict_proba"
+    assert_close(*(getattr(tree, method)(X) for tree in trees))
+    for array in ("impurity", "weighted_n_node_samples", "n_node_samples"):
+        assert_close(*(getattr(tree.tree_, array)[tree.apply(X)] for tree in trees))
+
+
+@pytest.mark.parametrize("criterion", IMPURITIES)
+@pytest.mark.parametrize("seed", range(5))
+def test_thresholds_and_importances_agree_with_scikit_learn(criterion, seed):
+    X, y = ours.datasets.make_waveform(600, random_state=seed)
+    X, weights = (X * 64).round() / 64, np.random.default_rng(seed).uniform(0.5, 2, len(y))
+    options = {"max_depth": 3, "min_samples_leaf": 20}
+    a, b = (tree_of(lib, criterion, **options).fit(X, y, weights) for lib in (ours, theirs))
+    for array in ("feature", "threshold", "children_left", "children_right", "value"):
+        assert_close(getattr(a.tree_, array), getattr(b.tree_, array))
+    assert_close(a.feature_importances_, b.feature_importances_)
+    assert (a.get_depth(), a.get_n_leaves()) == (b.get_depth(), b.get_n_leaves())
+
+
+@given(problems(missing=0.3), st.integers(1, 3))
+def test_a_stump_finds_the_best_side_for_missing_values(problem, leaf):
+    X, y, weights, criterion = problem
+
+    def mess(side):
+        return sum(
+            weights[s].sum() * IMPURITIES[criterion](y[s], weights[s])
+            for s in (side, ~side)
+            if s.any()
+        )
+
+    sides = [
+        (x <= t) | (np.isnan(x) & left)
+        for x in X.T
+        for t in x[~np.isnan(x)]
+        for left in (False, True)
+    ]
+    allowed = [side for side in sides if leaf <= side.sum() <= len(y) - leaf]
+    stump = tree_of(ours, criterion, max_depth=1, min_samples_leaf=leaf).fit(X, y, weights)
+    assert mess(stump.apply(X) == 1) == pytest.approx(
+        min(map(mess, [*allowed, np.ones(len(y), bool)]))
+    )
+
+
+@given(problems(missing=0.2), st.sampled_from(["best", "random"]), st.integers(1, 3))
+def test_prediction_sends_training_rows_where_growth_did(problem, splitter, leaf):
+    X, y, weights, criterion = problem
+    tree = tree_of(ours, criterion, splitter=splitter, min_samples_leaf=leaf, max_features=1)
+    arrived = np.bincount(tree.fit(X, y, weights).apply(X), minlength=tree.tree_.node_count)
+    is_leaf = tree.tree_.children_left == -1
+    np.testing.assert_array_equal(arrived, tree.tree_.n_node_samples * is_leaf)
+    assert arrived[is_leaf].min() >= leaf
+
+
+@given(problems(missing=0.1))
+def test_whole_weights_equal_repeated_rows(problem):
+    X, y, weights, criterion = problem
+    times = np.r_[1, (weights[1:] * 2).astype(int) - 1]
+    weighted = tree_of(ours, criterion).fit(X, y, times)
+    repeated = tree_of(ours, criterion).fit(X.repeat(times, axis=0), y.repeat(times))
+    assert_close(weighted.predict(X + 0.1), repeated.predict(X + 0.1))
