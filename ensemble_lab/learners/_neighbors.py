@@ -112,7 +112,8 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
 def _check_k(n_neighbors: int, n_rows: int) -> int:
     if check_whole("n_neighbors", n_neighbors) > n_rows:
         raise ValueError(
-            f"n_neighbors is {n_neighbors}, but the training data has only n_samples={n_rows} rows. "
+            f"n_neighbors is {n_neighbors}, "
+            f"but the training data has only n_samples={n_rows} rows. "
             f"Pass at most {n_rows}."
         )
     return int(n_neighbors)

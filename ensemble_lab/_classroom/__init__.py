@@ -1,0 +1,1 @@
+"""What instructors need. This is the only package that imports nbgrader."""

@@ -1,0 +1,99 @@
+"""The `ensemble-lab` command."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from ensemble_lab import __version__
+from ensemble_lab._progress import passed_tasks
+from ensemble_lab._workspace import (
+    FIRST_LESSON,
+    CopyReport,
+    WorkspaceError,
+    copy_course,
+    course_source,
+    enclosing_workspace,
+)
+from ensemble_lab.tutor._report import progress_report
+
+_DEFAULT_FOLDER = Path("my-course")
+_folder_argument = click.argument(
+    "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
+)
+
+
+@click.group()
+@click.version_option(__version__)
+def main() -> None:
+    """Ensemble Lab: a Jupyter course on ensemble learning."""
+
+
+@main.command()
+@_folder_argument
+@click.option("--no-launch", is_flag=True, help="Only copy; do not open JupyterLab.")
+def start(folder: Path | None, no_launch: bool) -> None:
+    """Copy the course into DIR and open it in JupyterLab.
+
+    DIR is my-course, or the copy that you are in. Files that you have edited are never replaced.
+    """
+    folder = folder or _usual_folder()
+    try:
+        report = copy_course(folder, course_source())
+    except WorkspaceError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo(_describe(report, folder))
+    if not no_launch:
+        _launch(folder)
+
+
+@main.command()
+@_folder_argument
+def progress(folder: Path | None) -> None:
+    """Show which tasks you have passed, and what comes next.
+
+    DIR is my-course, or the copy that you are in.
+    """
+    folder = folder or _usual_folder()
+    workspace = enclosing_workspace(folder.resolve()) if folder.is_dir() else None
+    if workspace is None:
+        raise click.ClickException(
+            f"There is no course in {folder}. Name your folder, "
+            "or make one with `ensemble-lab start`."
+        )
+    try:
+        click.echo(progress_report(passed_tasks(workspace)))
+    except WorkspaceError as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _usual_folder() -> Path:
+    return enclosing_workspace(Path.cwd()) or _DEFAULT_FOLDER
+
+
+def _describe(report: CopyReport, folder: Path) -> str:
+    lines = [f"Your course is in {folder}."]
+    if report.added:
+        lines.append(f"Added {len(report.added)} notebook{'s' * (len(report.added) > 1)}.")
+    if report.updated:
+        lines += ["Updated, since you had not changed them:", *(f"  {n}" for n in report.updated)]
+    if report.kept:
+        lines += ["Kept as you left them:", *(f"  {name}" for name in report.kept)]
+        lines.append("For a fresh copy of one, rename yours and run this again.")
+    return "\n".join(lines)
+
+
+def _launch(folder: Path) -> None:
+    click.echo("Opening JupyterLab. To stop it, press Ctrl+C here twice.")
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
+        command.append("--allow-root")
+    # The environment may never have been activated, and terminals in JupyterLab need it too.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": path}) as server:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # JupyterLab hears Ctrl+C itself, and asks
+        signal.signal(signal.SIGTERM, lambda *_: server.terminate())
+    sys.exit(server.returncode)

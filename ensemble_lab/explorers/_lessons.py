@@ -1,0 +1,138 @@
+"""The lessons' explorers. Every frame is computed afresh with the library's own functions."""
+
+import numpy as np
+
+from ensemble_lab import datasets, theory
+from ensemble_lab._types import Array, Model
+from ensemble_lab.diagnostics import error_curve, mean_correlation, member_predictions
+from ensemble_lab.ensembles import BaggingClassifier, RandomForestClassifier
+from ensemble_lab.explorers._explorer import Explorer, explore, slider, switch
+from ensemble_lab.learners import KNeighborsClassifier
+from ensemble_lab.plots._models import Grid
+from ensemble_lab.plots._scenes import BoundariesScene, ForestScene, TreeScene, VotingScene
+from ensemble_lab.trees import DecisionTreeClassifier
+
+_PLANE = np.array([[-1.8, -1.4], [2.8, 1.9]])  # the corners between which the moons lie
+_SAMPLES = range(1, 21)
+
+
+def first_forest() -> Explorer:
+    """Lesson 00: one tree beside a forest of a chosen size."""
+    (X, y), test, grid = _moons(1), _test_moons(), Grid.around(_PLANE, 200)
+    scene, lone = BoundariesScene(grid), DecisionTreeClassifier(random_state=0).fit(X, y)
+    lone_shares, lone_heading = (
+        lone.predict_proba(grid.rows),
+        f"One tree: {_error(lone, test):.1%} wrong",
+    )
+
+    def draw(n_trees: int) -> bytes:
+        model = RandomForestClassifier(n_trees, random_state=0).fit(X, y)
+        headings = [lone_heading, f"A forest of {n_trees}: {_error(model, test):.1%} wrong"]
+        return scene.frame(X, y, grid, [lone_shares], model.predict_proba(grid.rows), headings)
+
+    alt = "Two interlocking classes, divided by one tree and by a forest of a chosen size."
+    return explore(draw, alt, n_trees=slider("trees", [1, 3, 5, 9, 15, 25, 41, 65, 101], 3))
+
+
+def voting() -> Explorer:
+    """Lesson 01: the majority's error, by the voters' number, error and correlation."""
+    sizes, n_questions = np.arange(1, 52, 2), 50
+    scene = VotingScene(sizes[-1], n_questions)
+
+    def draw(n_voters: int, error: float, correlation: float) -> bytes:
+        crowd = theory.majority_error(sizes, error, correlation=correlation)
+        wrong = theory.simulate_mistakes(
+            n_voters, error, n_questions, correlation=correlation, random_state=0
+        )
+        return scene.frame(sizes, crowd, theory.majority_error(sizes, error), wrong)
+
+    return explore(
+        draw,
+        "The majority's error against the number of voters, beside a simulated table of mistakes.",
+        n_voters=slider("voters", sizes.tolist(), 11),
+        error=slider("each voter's error", [(f"{p}%", p / 100) for p in range(5, 80, 5)], 0.25),
+        correlation=slider("hidden correlation", [step / 20 for step in range(21)], 0.3),
+    )
+
+
+def tree() -> Explorer:
+    """Lesson 02: a tree's regions and errors, by its depth and its training sample."""
+    depths, test, grid = range(1, 13), _test_moons(), Grid.around(_PLANE, 240)
+    scene = TreeScene(grid, depths[-1])
+
+    def draw(depth: int, sample: int) -> bytes:
+        X, y = _moons(sample)
+        trees = [DecisionTreeClassifier(max_depth=d, random_state=0).fit(X, y) for d in depths]
+        errors = np.array([[_error(model, data) for model in trees] for data in ((X, y), test)])
+        return scene.frame(X, y, trees[depth - 1].predict_proba(grid.rows), depth, *errors)
+
+    alt = "A tree's regions on two noisy classes, beside its training and test error by depth."
+    return explore(
+        draw, alt, depth=slider("depth", depths, 3), sample=slider("sample", _SAMPLES, 1)
+    )
+
+
+def bagging() -> Explorer:
+    """Lesson 03: the members' borders beside their vote, for an unstable and a stable learner."""
+    learners = {  # neighbours are slower to ask, but their smooth borders need fewer points
+        "deep tree": (DecisionTreeClassifier(), Grid.around(_PLANE, 160)),
+        "15 neighbours": (KNeighborsClassifier(15), Grid.around(_PLANE, 36)),
+    }
+    scene, test = BoundariesScene(Grid.around(_PLANE, 4)), _test_moons()
+
+    def draw(learner: str, n_members: int, sample: int) -> bytes:
+        (member, grid), (X, y) = learners[learner], _moons(sample)
+        model = BaggingClassifier(member, n_members, random_state=0).fit(X, y)
+        shares = list(model._answers(grid.rows))
+        alone = BaggingClassifier(member, 1, bootstrap=False, random_state=0).fit(X, y)
+        headings = [
+            "The members' borders",
+            f"Bagged {_error(model, test):.1%}, unbagged {_error(alone, test):.1%} wrong",
+        ]
+        return scene.frame(X, y, grid, shares, np.mean(shares, axis=0), headings)
+
+    return explore(
+        draw,
+        "The borders that bagged members draw between two classes, "
+        "beside the border of their vote.",
+        learner=switch("member", learners),
+        n_members=slider("members", range(1, 22, 2), 11),
+        sample=slider("sample", _SAMPLES, 1),
+    )
+
+
+def forest() -> Explorer:
+    """Lesson 04: a forest on handwritten digits, by its size, F and depth."""
+    X, y = (part.to_numpy() for part in datasets.load("digits"))
+    train, test = np.split(np.random.default_rng(0).permutation(len(y))[:1300], [500])
+    scene = ForestScene(50, widths=(1.7, 1))
+
+    def draw(n_trees: int, max_features: int, depth: int) -> bytes:
+        model = RandomForestClassifier(
+            n_trees, max_features=max_features, max_depth=depth or None, random_state=0
+        )
+        wrong = member_predictions(model.fit(X[train], y[train]), X[test]) != y[test]
+        correlation = mean_correlation(wrong) if n_trees > 1 else np.nan
+        curve = error_curve(model, X[test], y[test]).to_numpy()
+        return scene.frame(curve, wrong.mean(), correlation, model.feature_importances_)
+
+    depths = [*((str(depth), depth) for depth in (1, 2, 3, 4, 6, 8)), ("no limit", 0)]
+    return explore(
+        draw,
+        "A forest's error on digits against its number of trees, beside the pixels that it uses.",
+        n_trees=slider("trees", [1, 2, 3, 5, 10, 20, 30, 40, 50], 30),
+        max_features=slider("F, of 64 pixels", [1, 2, 4, 8, 16, 32, 64], 8),
+        depth=slider("depth", depths, 0),
+    )
+
+
+def _moons(sample: int) -> tuple[Array, Array]:
+    return datasets.make_moons(150, noise=0.4, random_state=sample)
+
+
+def _test_moons() -> tuple[Array, Array]:
+    return datasets.make_moons(1500, noise=0.4, random_state=0)
+
+
+def _error(model: Model, data: tuple[Array, Array]) -> float:
+    return float(np.mean(model.predict(data[0]) != data[1]))

@@ -1,0 +1,29 @@
+"""The course's figures. Each function draws on `ax`, or on a new figure, and returns the axes."""
+
+from ensemble_lab.plots._charts import bars, curves, spread
+from ensemble_lab.plots._families import families
+from ensemble_lab.plots._grids import bags, bags_of_images, mistakes, votes_on_images
+from ensemble_lab.plots._models import boundary, fits, points
+from ensemble_lab.plots._style import panels, show, use_style
+from ensemble_lab.plots._tree import tree
+from ensemble_lab.plots._voting import guesses, wrong_votes
+
+__all__ = [
+    "bags",
+    "bags_of_images",
+    "bars",
+    "boundary",
+    "curves",
+    "families",
+    "fits",
+    "guesses",
+    "mistakes",
+    "panels",
+    "points",
+    "show",
+    "spread",
+    "tree",
+    "use_style",
+    "votes_on_images",
+    "wrong_votes",
+]

@@ -1,0 +1,141 @@
+"""Data in one or two dimensions, and what a model makes of it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from ensemble_lab._types import Array, Model, Table
+from ensemble_lab.plots._style import BLUE, GREY, INK, axes_or_new, colour, marker, tint
+
+
+class Grid(NamedTuple):
+    """Evenly spaced points that cover a cloud of data."""
+
+    xs: Array
+    ys: Array
+
+    @classmethod
+    def around(cls, X: Table, n_across: int) -> "Grid":
+        low, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
+        margin = np.where(high > low, 0.06 * (high - low), 1)
+        (left, bottom), (right, top) = low - margin, high + margin
+        return cls(np.linspace(left, right, n_across), np.linspace(bottom, top, n_across * 3 // 4))
+
+    @property
+    def rows(self) -> Array:
+        return np.column_stack([axis.ravel() for axis in np.meshgrid(self.xs, self.ys)])
+
+    @property
+    def extent(self) -> tuple[float, float, float, float]:
+        return self.xs[0], self.xs[-1], self.ys[0], self.ys[-1]
+
+    def fold(self, values: Array) -> Array:
+        """One value, or one row of values, for each point, laid out as a picture."""
+        return values.reshape(len(self.ys), len(self.xs), *values.shape[1:])
+
+
+def points(
+    X: Table, y: Any, *, weights: Any = None, legend: bool = True, ax: Axes | None = None
+) -> Axes:
+    """Rows of two features, with a colour and a marker for each class, and weight as area."""
+    ax = axes_or_new(ax)
+    scatter_classes(ax, _two_features(X), np.asarray(y), weights)
+    label_features(ax, X)
+    if legend:
+        ax.legend(frameon=True, edgecolor="none", handletextpad=0.1, borderpad=0.3, fontsize=9)
+    return ax
+
+
+def boundary(
+    model: Model,
+    X: Table,
+    y: Any,
+    *,
+    weights: Any = None,
+    legend: bool = True,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """The rows, over the class that a fitted model gives to each spot. Paler means less sure."""
+    ax, grid = axes_or_new(ax), Grid.around(_two_features(X), n_across=320)
+    rows = pd.DataFrame(grid.rows, columns=X.columns) if isinstance(X, pd.DataFrame) else grid.rows
+    if hasattr(model, "predict_proba"):
+        shares = model.predict_proba(rows)
+    else:
+        shares = (model.predict(rows)[:, None] == model.classes_).astype(float)
+    paint(ax, grid, shares)
+    scatter_classes(ax, np.asarray(X), np.asarray(y), weights, model.classes_)
+    label_features(ax, X)
+    ax.set(title=title, xlim=grid.extent[:2], ylim=grid.extent[2:])
+    if legend:
+        ax.legend(frameon=True, edgecolor="none", handletextpad=0.1, borderpad=0.3, fontsize=9)
+    return ax
+
+
+def fits(
+    x: Any,
+    predictions: Any,
+    xlabel: str,
+    ylabel: str,
+    *,
+    data: tuple[Any, Any] | None = None,
+    truth: Any = None,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """One regression curve, or a row of `predictions` for each of many, with the data or the truth."""
+    ax, lines = axes_or_new(ax), np.atleast_2d(predictions)
+    if data is not None:
+        ax.scatter(np.ravel(data[0]), data[1], 10, GREY, alpha=0.45, linewidths=0)
+    look = {"linewidth": 1.8} if len(lines) == 1 else {"linewidth": 0.7, "alpha": 0.3}
+    first, *_ = ax.plot(np.ravel(x), lines.T, color=BLUE, **look)
+    if truth is not None:
+        (true,) = ax.plot(np.ravel(x), truth, color=INK, linestyle="--")
+        legend = ax.legend([first, true], ["a fitted model", "the truth"])
+        legend.get_lines()[0].set(alpha=1, linewidth=1)
+    ax.set(xlabel=xlabel, ylabel=ylabel, title=title)
+    return ax
+
+
+def paint(ax: Axes, grid: Grid, shares: Array) -> None:
+    """Colour the plane by class shares, and draw a line where the leading class changes."""
+    pixels = (255 * grid.fold(tint(shares))).astype(np.uint8)
+    ax.imshow(pixels, extent=grid.extent, origin="lower", aspect="auto", interpolation="nearest")
+    draw_borders(ax, grid, shares, color=INK, linewidth=0.9)
+
+
+def draw_borders(ax: Axes, grid: Grid, shares: Array, **look: Any) -> None:
+    n_classes, lines = shares.shape[1], []
+    for number in range(n_classes - 1):
+        lead = shares[:, number] - np.delete(shares, number, axis=1).max(axis=1)
+        tracer = contour_generator(grid.xs, grid.ys, grid.fold(lead))
+        lines += tracer.lines(-1e-9)  # just under zero, since a tie goes to the earlier class
+    ax.add_collection(LineCollection(lines, zorder=1, **look), autolim=False)
+
+
+def scatter_classes(
+    ax: Axes, X: Array, y: Array, weights: Any = None, classes: Array | None = None
+) -> None:
+    areas = 30 * (np.ones(len(y)) if weights is None else np.asarray(weights) / np.mean(weights))
+    for number, label in enumerate(np.unique(y) if classes is None else classes):
+        mine = y == label
+        look = {"marker": marker(number), "edgecolors": "white", "linewidths": 0.4, "zorder": 2}
+        name = label if isinstance(label, str) else f"class {label}"
+        ax.scatter(X[mine, 0], X[mine, 1], areas[mine], colour(number), label=name, **look)
+
+
+def label_features(ax: Axes, X: Table) -> None:
+    names = X.columns if isinstance(X, pd.DataFrame) else ["feature 0", "feature 1"]
+    ax.set(xlabel=str(names[0]), ylabel=str(names[1]))
+
+
+def _two_features(X: Table) -> Array:
+    if np.ndim(X) != 2 or np.shape(X)[1] != 2:
+        raise ValueError(
+            f"X has shape {np.shape(X)}, but a page has two dimensions. Pass two columns."
+        )
+    return np.asarray(X, dtype=float)

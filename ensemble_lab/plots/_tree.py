@@ -1,0 +1,97 @@
+"""Draw a fitted tree as a flow chart."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from sklearn.utils.validation import check_is_fitted
+
+from ensemble_lab._parameters import check_whole
+from ensemble_lab._types import Model
+from ensemble_lab.plots._style import FAINT, GREY, axes_or_new, tint
+
+_DEEPEST = 6  # beyond this, a page has no room for the boxes
+
+
+def tree(
+    model: Model, *, max_depth: int = 3, feature_names: Any = None, ax: Axes | None = None
+) -> Axes:
+    """The top `max_depth` levels of questions of a fitted tree, ours or scikit-learn's."""
+    check_is_fitted(model)
+    if not hasattr(model, "tree_"):
+        raise ValueError(f"model is {model!r}. Pass one tree, such as forest.estimators_[0].")
+    if check_whole("max_depth", max_depth) > _DEEPEST:
+        raise ValueError(f"max_depth is {max_depth}. At most {_DEEPEST} levels fit on a page.")
+    nodes, names = model.tree_, _names(model, feature_names)
+    places = _lay_out(nodes, max_depth)
+    depth, n_ends = min(nodes.max_depth, max_depth), (len(places) + 1) // 2
+    ax = axes_or_new(ax, height=1.3 + 0.9 * depth)
+    size = min(9.5, 11 * ax.bbox.width / ax.figure.dpi / n_ends)  # so that the boxes fit
+    for node, place in places.items():
+        children = nodes.children_left[node], nodes.children_right[node]
+        if children[0] in places:
+            for child, answer in zip(children, ("yes", "no"), strict=True):
+                _branch(ax, place, places[child], answer, size)
+            text, fill = f"{_question(nodes, node, names)}\n{_rows(nodes, node)}", "white"
+        else:
+            text, fill = _end(model, node)
+        box = {"boxstyle": "round,pad=0.4", "facecolor": fill, "edgecolor": GREY, "linewidth": 0.8}
+        ax.text(*place, text, ha="center", va="center", size=size, bbox=box, parse_math=False)
+    ax.set(xlim=(-0.55, n_ends - 0.45), ylim=(depth + 0.45, -0.4))
+    ax.set_axis_off()
+    return ax
+
+
+def _lay_out(nodes: Any, max_depth: int) -> dict[int, tuple[float, int]]:
+    """Each drawn node's place: the ends side by side, and a parent midway above its children."""
+    places: dict[int, tuple[float, int]] = {}
+    free_slots = iter(range(nodes.node_count))
+
+    def place(node: int, depth: int) -> float:
+        children = nodes.children_left[node], nodes.children_right[node]
+        is_end = children[0] < 0 or depth == max_depth
+        x = next(free_slots) if is_end else sum(place(child, depth + 1) for child in children) / 2
+        places[node] = x, depth
+        return x
+
+    place(0, 0)
+    return places
+
+
+def _branch(
+    ax: Axes, start: tuple[float, int], end: tuple[float, int], answer: str, size: float
+) -> None:
+    ax.plot(*zip(start, end, strict=True), color=GREY, linewidth=1)
+    box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    x, y = np.mean([start, end], axis=0)
+    ax.text(x, y, answer, ha="center", va="center", size=size - 1, color=GREY, bbox=box)
+
+
+def _names(model: Model, given: Any) -> list[str]:
+    numbered = [f"feature {number}" for number in range(model.n_features_in_)]
+    names = list(getattr(model, "feature_names_in_", numbered) if given is None else given)
+    if len(names) != len(numbered):
+        raise ValueError(f"feature_names has {len(names)} names. Pass {len(numbered)}.")
+    return names
+
+
+def _question(nodes: Any, node: int, names: list[str]) -> str:
+    name, threshold = names[nodes.feature[node]], nodes.threshold[node]
+    return f"{name} is known?" if threshold == np.inf else f"{name} ≤ {threshold:.5g}?"
+
+
+def _rows(nodes: Any, node: int) -> str:
+    count = nodes.n_node_samples[node]
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def _end(model: Model, node: int) -> tuple[str, Any]:
+    """The text and colour of a leaf, or of a branch that is cut short."""
+    nodes = model.tree_
+    value = nodes.value[node, 0]
+    if nodes.children_left[node] >= 0:
+        return f"...\n{_rows(nodes, node)}", "white"
+    if not hasattr(model, "classes_"):
+        return f"{value[0]:.4g}\n{_rows(nodes, node)}", FAINT
+    label = model.classes_[value.argmax()]
+    return f"{label}\n{value.max():.0%}\n{_rows(nodes, node)}", tuple(tint(value, strength=0.4))

@@ -1,0 +1,66 @@
+"""Judge a function that draws at random by what its draws are like, never by their order."""
+
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._trial import Trial
+from ensemble_lab.tutor._values import describe, same, shape_of
+
+
+def draw_many(trial: Trial, rng: np.random.Generator, times: int, **arguments: Any) -> list[Any]:
+    """Many results from one generator, which the function must use as its only source of luck."""
+    seed = rng.integers(2**32)
+    once, again = (trial(**arguments, rng=np.random.default_rng(seed)) for _ in range(2))
+    if not same(again, once) and shape_of(once):
+        message = (
+            "Two calls with equally seeded generators differ. Draw from `rng`, not `np.random`."
+        )
+        raise trial.wrong(message, first=describe(once), second=describe(again))
+    return [trial(**arguments, rng=rng) for _ in range(times)]
+
+
+def as_indices(
+    trial: Trial, draws: list[Any], shape: tuple[int, ...], total: int, of: str
+) -> Array:
+    """The draws as one array, if each has this shape and holds numbers of rows or features."""
+    for draw in draws:
+        if shape_of(draw) != shape:
+            size = " by ".join(map(str, shape))
+            raise trial.wrong(f"The result should hold {size} {of} numbers.", yours=describe(draw))
+        if np.asarray(draw).dtype.kind not in "iu":
+            message = f"Your {of} numbers are not integers, so they cannot index an array."
+            raise trial.wrong(message, yours=describe(draw))
+        if np.min(draw) < 0 or np.max(draw) >= total:
+            message = f"You draw a {of} that does not exist: they run from 0 to {total - 1}."
+            raise trial.wrong(message, yours=describe(draw))
+    return np.array(draws)
+
+
+def require_variety(trial: Trial, draws: Array) -> None:
+    if (draws == draws[0]).all():
+        message = (
+            "Every call gives the same result. Draw from the `rng` that is passed in, "
+            "and do not seed another."
+        )
+        raise trial.wrong(message, yours=describe(draws[0]))
+
+
+def require_fairness(trial: Trial, draws: Array, chances: Array, of: str) -> None:
+    """Each number must come up about as often as its chance says: within seven standard errors."""
+    counts, expected = np.bincount(draws.ravel(), minlength=len(chances)), chances * draws.size
+    if not counts.all():
+        message = (
+            f"In {len(draws)} calls you never drew {of} {counts.argmin()}. "
+            "Check the ends of your range."
+        )
+        raise trial.wrong(message, yours=describe(draws[0]))
+    if (np.abs(counts - expected) > 7 * np.sqrt(expected)).any():
+        message = f"Some {of}s come up more often than they should, over {len(draws)} calls."
+        raise trial.wrong(message, expected=describe(expected.round()), yours=describe(counts))
+
+
+def has_repeats(draws: Array) -> Array:
+    """For each draw along the last axis, whether some number occurs twice in it."""
+    return (np.diff(np.sort(draws), axis=-1) == 0).any(axis=-1)

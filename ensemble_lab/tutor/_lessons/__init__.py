@@ -1,0 +1,13 @@
+"""Every task of the course, in order. A task's name is public, and never changes."""
+
+from ensemble_lab.tutor._lessons import bagging, forests, start, trees, voting
+from ensemble_lab.tutor._tasks import Task
+
+BY_NOTEBOOK: dict[str, list[Task]] = {
+    "notebooks/00_start_here.ipynb": start.TASKS,
+    "exercises/01_voting_theory.ipynb": voting.TASKS,
+    "exercises/02_decision_trees.ipynb": trees.TASKS,
+    "exercises/03_bagging.ipynb": bagging.TASKS,
+    "exercises/04_random_forests.ipynb": forests.TASKS,
+}
+TASKS = {task.name: task for tasks in BY_NOTEBOOK.values() for task in tasks}

@@ -1,0 +1,337 @@
+"""The tasks of exercise 03."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._draws import (
+    as_indices,
+    draw_many,
+    has_repeats,
+    require_fairness,
+    require_variety,
+)
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+from ensemble_lab.tutor._trial import Trial
+from ensemble_lab.tutor._values import describe, same
+
+seen_at_all = NumberTask(
+    name="03_seen_at_all",
+    title="Is a row ever seen?",
+    points=1,
+    hints=(
+        "'At least once' is easier through its opposite, 'never'.",
+        "One draw misses the row with chance 4/5. How many draws do two bags make in all?",
+    ),
+    moral="Even two bags cover most rows, and each further bag cuts the rest by about two thirds.",
+    right=1 - 0.8**10,
+    mistakes={
+        0.8**10: "That is the chance that the row is in neither bag.",
+        1 - 0.8**5: "That is the chance for one bag. There are two.",
+        0.8**5: "That is the chance that one bag leaves the row out.",
+        (1 - 0.8**5) ** 2: "That is the chance that the row is in both bags. One is enough.",
+        1
+        - np.exp(-2): "That uses 1/e, the limit for a large table. Five rows have an exact answer.",
+        1 - 0.8**2: "That counts one draw for each bag. A bag makes five.",
+    },
+)
+
+who_gains = ChoiceTask(
+    name="03_who_gains",
+    title="Who gains from bagging?",
+    points=1,
+    hints=(
+        "Bagging removes one part of the error and leaves the other. Which one does it remove?",
+        "Look for the model whose predictions depend most on which rows it was given.",
+    ),
+    moral="Bagging averages variance away, so it needs a member that has some to lose.",
+    right="b",
+    mistakes={
+        "a": "Being weak is not enough. This model's error is bias: every bag gives nearly the "
+        "same wrong line, and so does their average.",
+        "c": "This model hardly notices a change of rows, so its members are near copies, and a "
+        "vote among copies changes little.",
+        "d": "The same number of members can do a great deal or nothing. It depends on how much "
+        "they differ.",
+    },
+)
+
+_NO_REPEATS = "Your bags have no repeats: this samples without replacement."
+
+
+def _judge_bags(trial: Trial, rng: np.random.Generator) -> None:
+    for n_rows in (6, int(rng.integers(7, 15))):
+        bags = as_indices(
+            trial, draw_many(trial, rng, 400, n_rows=n_rows), (n_rows,), n_rows, "row"
+        )
+        if not has_repeats(bags).any():
+            raise trial.wrong(_NO_REPEATS, yours=describe(bags[0]))
+        require_variety(trial, bags)
+        require_fairness(trial, bags, np.full(n_rows, 1 / n_rows), "row")
+        distinct, usual = (
+            np.mean([len(set(bag)) for bag in bags]),
+            n_rows * (1 - (1 - 1 / n_rows) ** n_rows),
+        )
+        if abs(distinct - usual) > 0.45:
+            message = (
+                f"Your bags hold {distinct:.1f} different rows on average, "
+                f"and independent draws would hold {usual:.1f}."
+            )
+            raise trial.wrong(message, yours=describe(bags[0]))
+
+
+draw_bag = CodeTask(
+    name="03_draw_bag",
+    title="Draw a bag",
+    points=1,
+    hints=(
+        "Each place in the bag is a roll of a die with `n_rows` faces, numbered from 0.",
+        "Look at `rng.integers` or `rng.choice`. Both take a `size`.",
+    ),
+    moral="That is the bootstrap. A member's training set is then `X[bag], y[bag]`.",
+    borrowed="bootstrap_indices|resample",
+    judge=_judge_bags,
+)
+
+
+def _judge_balanced_bags(trial: Trial, rng: np.random.Generator) -> None:
+    three_classes = rng.permutation(
+        np.repeat([2, 5, 7], rng.permutation([3, 5, rng.integers(6, 9)]))
+    )
+    for y in (np.array([0, 0, 1, 0, 0, 1, 0]), three_classes):
+        _, numbers, sizes = np.unique(y, return_inverse=True, return_counts=True)
+        draws = draw_many(trial, rng, 400, y=y)
+        if np.shape(draws[0]) == (len(sizes) * sizes.max(),):
+            message = "You draw as many from each class as the largest has. Go by the rarest."
+            raise trial.wrong(message, yours=describe(draws[0]))
+        bags = as_indices(trial, draws, (len(sizes) * sizes.min(),), len(y), "row")
+        _require_balance(trial, bags, y, sizes.min())
+        require_variety(trial, bags)
+        for label in np.unique(y):
+            if not has_repeats(bags[y[bags] == label].reshape(len(bags), -1)).any():
+                message = (
+                    f"Your rows of class {label} never repeat: this samples without replacement."
+                )
+                raise trial.wrong(message, yours=describe(bags[0]))
+        require_fairness(trial, bags, 1 / (len(sizes) * sizes[numbers]), "row")
+
+
+def _require_balance(trial: Trial, bags: Array, y: Array, each: int) -> None:
+    wanted = np.unique(y).repeat(each)
+    for bag in bags:
+        if same(np.sort(y[bag]), wanted):
+            continue
+        if (np.sort(bags) == wanted).all():
+            raise trial.wrong(
+                "You return the labels. A bag holds row numbers.", yours=describe(bag)
+            )
+        message = (
+            f"Your bag should hold {each} rows of each class. "
+            "Draw each class's share from its own row numbers."
+        )
+        raise trial.wrong(message, yours=describe(bag), classes=describe(y[bag]))
+
+
+balanced_bag = CodeTask(
+    name="03_balanced_bag",
+    title="A bag for a rare class",
+    points=2,
+    hints=(
+        "`np.unique(y, return_counts=True)` gives the classes and their sizes.",
+        "`np.flatnonzero(y == label)` gives one class's row numbers. Draw from those.",
+        "`rng.choice(rows, size)` draws with replacement. Join the parts with `np.concatenate`.",
+    ),
+    moral="Each member now sees a fair contest, and between them they still see most common rows.",
+    borrowed="resample",
+    judge=_judge_balanced_bags,
+)
+
+
+def _spread_out(
+    probabilities: list[Array], seen: list[Any], n_classes: int, fill: float = 0
+) -> Array:
+    tables = np.full((len(probabilities), len(probabilities[0]), n_classes), fill, dtype=float)
+    for table, part, classes in zip(tables, probabilities, seen, strict=True):
+        table[:, classes] = part
+    return tables
+
+
+def mean_probabilities(probabilities: list[Array], seen: list[Array], n_classes: int) -> Array:
+    """A right version of your `mean_probabilities`."""
+    return _spread_out(probabilities, seen, n_classes).mean(axis=0)
+
+
+def _probability_cases(rng: np.random.Generator) -> Iterator[Case]:
+    tiny = [np.array([[0.2, 0.6, 0.2]]), np.array([[0.4, 0.6]])]
+    yield {"probabilities": tiny, "seen": [np.array([0, 1, 2]), np.array([0, 2])], "n_classes": 3}
+    for n_classes in rng.integers(3, 6, size=11).tolist():
+        sizes, n_rows = (
+            [n_classes, *rng.integers(1, n_classes, rng.integers(1, 4))],
+            rng.integers(1, 4),
+        )
+        seen = [
+            np.sort(rng.choice(n_classes, size, replace=False)) for size in rng.permutation(sizes)
+        ]
+        probabilities = [rng.dirichlet(np.ones(len(classes)), n_rows) for classes in seen]
+        yield {"probabilities": probabilities, "seen": seen, "n_classes": n_classes}
+
+
+mean_probabilities_task = CodeTask(
+    name="03_mean_probabilities",
+    title="Mend the soft vote",
+    points=2,
+    hints=(
+        "Suppose that a member saw only classes 0 and 2. Which class is its second column about?",
+        "The loop has `classes` to hand, and uses only its length.",
+        "An array of column numbers can be an index: `total[:, classes]`.",
+    ),
+    moral="A member's columns belong to the classes that it saw. This slip raises no error at all.",
+    borrowed="align_columns",
+    faulty="""
+def mean_probabilities(probabilities, seen, n_classes):
+    total = np.zeros((len(probabilities[0]), n_classes))
+    for table, classes in zip(probabilities, seen, strict=True):
+        total[:, : len(classes)] += table
+    return total / len(probabilities)
+""",
+    judge=Examples(
+        _probability_cases,
+        mean_probabilities,
+        {
+            "A member's columns still land on the first classes, not on the ones that it saw.": (
+                lambda probabilities, seen, n_classes: mean_probabilities(
+                    probabilities, [np.arange(len(classes)) for classes in seen], n_classes
+                )
+            ),
+            "You average each class only over the members that saw it, so a row sums to more than "
+            "1. The others give it probability 0.": lambda **case: np.nanmean(
+                _spread_out(**case, fill=np.nan), axis=0
+            ),
+            "You leave out the members that missed a class. They still get their vote.": (
+                lambda probabilities, n_classes, **_: np.mean(
+                    [p for p in probabilities if p.shape[1] == n_classes], axis=0
+                )
+            ),
+            "This is the sum. Divide by the number of members.": lambda **case: _spread_out(
+                **case
+            ).sum(axis=0),
+        },
+    ),
+)
+
+
+class _Member:
+    """A stand-in classifier whose probabilities betray exactly which rows it was fitted on."""
+
+    def fit(self, X: Array, y: Array) -> "_Member":
+        self.X, self.y, self.classes_ = np.array(X), np.array(y), np.unique(y)
+        return self
+
+    def predict_proba(self, X: Array) -> Array:
+        closeness = 1 / (1 + np.abs(np.asarray(X)[:, None] - self.X).sum(axis=2))
+        pull = closeness @ (self.y[:, None] == self.classes_)
+        return pull / pull.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Array) -> Array:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+
+def _judge_bagging(trial: Trial, rng: np.random.Generator) -> None:
+    tiny = np.array([[1.0], [2], [3], [4]]), np.array([0, 1, 2, 2]), np.array([[2.5]]), 3
+    _judge_one_ensemble(trial, rng, *tiny)
+    for n_classes, n_members in rng.integers([2, 2], [5, 8], size=(6, 2)).tolist():
+        y = rng.permutation(np.arange(7) % n_classes)
+        X, X_new = rng.normal(size=(7, 2)).round(2), rng.normal(size=(3, 2)).round(2)
+        _judge_one_ensemble(trial, rng, X, y, X_new, n_members)
+
+
+def _judge_one_ensemble(
+    trial: Trial, rng: np.random.Generator, X: Array, y: Array, X_new: Array, n_members: int
+) -> None:
+    bags: list[Array] = []
+    fits: list[_Member] = []
+
+    def draw() -> Array:
+        """Gives a new bag at each call."""
+        bags.append(rng.integers(len(y), size=len(y)))
+        return bags[-1].copy()
+
+    class Member(_Member):
+        """Gives a new, unfitted classifier at each call."""
+
+        def fit(self, X: Array, y: Array) -> _Member:
+            fits.append(_Member().fit(X, y))
+            return super().fit(X, y)
+
+    helpers = {"new_member": Member, "draw": draw, "mean_probabilities": mean_probabilities}
+    result = trial(X=X, y=y, X_new=X_new, n_members=n_members, **helpers)
+    if fault := _training_fault(fits, bags, X, y, n_members):
+        raise trial.wrong(fault)
+    answers = [member.predict_proba(X_new) for member in fits], [member.classes_ for member in fits]
+    expected = mean_probabilities(*answers, y.max() + 1)
+    if not same(result, expected):
+        message = _voting_fault(result, expected, _spread_out(*answers, y.max() + 1))
+        raise trial.wrong(
+            message,
+            bags=describe(np.array(bags)),
+            expected=describe(expected),
+            yours=describe(result),
+        )
+
+
+def _training_fault(
+    fits: list[_Member], bags: list[Array], X: Array, y: Array, n_members: int
+) -> str:
+    if len(fits) != n_members:
+        return f"You fit {len(fits)} members, and the task asks for {n_members}."
+    if all(same(member.X, X) for member in fits):
+        return "Every member is fitted on all of `X`, so they are copies. Fit each on its own bag."
+    if len(bags) < n_members:
+        return "Your members do not each get a bag of their own. Call `draw()` once for each."
+    for member in fits:
+        if not any(same(member.X, X[bag]) and same(member.y, y[bag]) for bag in bags):
+            return (
+                "A member's labels do not belong to its rows. Index `X` and `y` with the same bag."
+            )
+    return ""
+
+
+def _voting_fault(result: Any, expected: Array, answers: Array) -> str:
+    if same(result, answers[-1]):
+        return (
+            "Only the last member is heard. If you refit one object, it forgets the earlier bags."
+        )
+    if same(result, expected.argmax(axis=1)):
+        return "You return the winning classes. The task asks for the probabilities."
+    return (
+        "The members are fitted rightly, "
+        "but this is not the mean of their probabilities for `X_new`."
+    )
+
+
+bagged_probabilities = CodeTask(
+    name="03_bagged_probabilities",
+    title="Bagging, whole",
+    points=3,
+    hints=(
+        "Loop `n_members` times. Each round needs one call of `draw()` and one of `new_member()`.",
+        "Fit on `X[bag], y[bag]`, then collect `member.predict_proba(X_new)` and "
+        "`member.classes_`.",
+        "Hand both lists to `mean_probabilities`, with `y.max() + 1` as the number of classes.",
+    ),
+    moral="That is all there is to bagging: draw, fit, and average.",
+    borrowed=r"(Bagged|BaseBagging|BaseForest)\.fit",
+    judge=_judge_bagging,
+)
+
+TASKS: list[Task] = [
+    seen_at_all,
+    who_gains,
+    draw_bag,
+    balanced_bag,
+    mean_probabilities_task,
+    bagged_probabilities,
+]

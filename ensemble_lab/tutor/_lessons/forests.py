@@ -1,0 +1,298 @@
+"""The tasks of exercise 04."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._draws import (
+    as_indices,
+    draw_many,
+    has_repeats,
+    require_fairness,
+    require_variety,
+)
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+from ensemble_lab.tutor._trial import Trial
+from ensemble_lab.tutor._values import describe, same, shape_of
+
+forest_variance = NumberTask(
+    name="04_forest_variance",
+    title="The variance of a forest",
+    points=1,
+    hints=(
+        "Split one tree's variance into the part that all the trees share and the part "
+        "that is its own.",
+        "The shared part is ρσ². Averaging leaves it alone, "
+        "and divides the rest by the number of trees.",
+    ),
+    moral="Endlessly many trees would only reach 1.0. To go lower, they must be less correlated.",
+    right=1.3,
+    tolerance=0.005,
+    mistakes={
+        0.4: "That is σ²/M, which holds only for independent trees.",
+        1.0: "That is the floor, for endlessly many trees. Ten keep some variance of their own.",
+        1.4: "Only the unshared part, (1 − ρ)σ², is divided by M. You divide all of σ².",
+        0.3: "That is the trees' own part. Add the shared part, which no averaging removes.",
+        3.1: "You have swapped ρ and 1 − ρ. It is the shared part that stays.",
+        5.2: "You have squared the 4, but it is already the variance.",
+    },
+)
+
+more_trees = ChoiceTask(
+    name="04_more_trees",
+    title="Five thousand trees",
+    points=1,
+    hints=(
+        "Does a new tree know anything about the mistakes of the earlier ones?",
+        "A forest's vote is like an opinion poll. What happens to a poll as its sample grows?",
+    ),
+    moral=(
+        "More trees only steady the vote. Once the curve is level, they cost time and nothing else."
+    ),
+    right="a",
+    mistakes={
+        "b": "Each tree is grown without regard to the others, so more trees do not fit the "
+        "training rows any more tightly. The vote just settles.",
+        "c": "Only the trees' private mistakes average out. Bias, noise and shared mistakes stay, "
+        "and the level curve says that little else is left.",
+        "d": "A row is still left out of about 37% of the bags, however many there are. More trees "
+        "give it more out-of-bag votes, not fewer.",
+    },
+)
+
+
+def _judge_offers(trial: Trial, rng: np.random.Generator) -> None:
+    for n_splits, n_features, n_drawn in [(4, 6, 3), rng.integers([5, 7, 3], [9, 12, 6]).tolist()]:
+        draws = draw_many(
+            trial, rng, 150, n_splits=n_splits, n_features=n_features, n_drawn=n_drawn
+        )
+        offers = as_indices(trial, draws, (n_splits, n_drawn), n_features, "feature")
+        if has_repeats(offers).any():
+            message = "A split is offered the same feature twice. Draw without replacement."
+            raise trial.wrong(message, yours=describe(offers[has_repeats(offers).any(axis=1)][0]))
+        if (np.sort(offers) == np.sort(offers[:, :1])).all():
+            message = "Every split is still offered the same features. That is a random subspace."
+            raise trial.wrong(message, yours=describe(offers[0]))
+        require_variety(trial, offers)
+        require_fairness(trial, offers, np.full(n_features, 1 / n_features), "feature")
+        if not (offers[:, 0, :, None] == offers[:, 1, None, :]).any():
+            message = (
+                "A feature is never offered twice running. "
+                "Each split draws from all of them afresh."
+            )
+            raise trial.wrong(message, yours=describe(offers[0]))
+
+
+offered_features = CodeTask(
+    name="04_offered_features",
+    title="Mend the forest",
+    points=2,
+    hints=(
+        "Print the result for four splits. How often does the code draw?",
+        "The draw has to happen inside the loop, once for each split.",
+    ),
+    moral="Drawn at each split, every feature gets its turn somewhere in the tree.",
+    faulty="""
+def offered_features(n_splits, n_features, n_drawn, rng):
+    features = rng.choice(n_features, size=n_drawn, replace=False)
+    return np.array([features for _ in range(n_splits)])
+""",
+    judge=_judge_offers,
+)
+
+
+def _vote_where(predictions: Array, may_vote: Array, nobody: int = -1) -> Array:
+    columns = zip(np.transpose(predictions), np.transpose(may_vote), strict=True)
+    return np.array(
+        [np.bincount(votes[may]).argmax() if may.any() else nobody for votes, may in columns]
+    )
+
+
+def oob_vote(predictions: Array, in_bag: Array) -> Array:
+    """A right version of your `oob_vote`."""
+    return _vote_where(predictions, ~np.asarray(in_bag))
+
+
+def _random_forest(rng: np.random.Generator, y: Array, error: float) -> tuple[Array, Array]:
+    """What five trees might predict for their training rows, and which rows each one saw."""
+    in_bag, guesses = rng.random((5, len(y))) < 0.632, rng.integers(3, size=(5, len(y)))
+    in_bag[:, 0], in_bag[0, 1] = True, False
+    return np.where(in_bag | (rng.random(in_bag.shape) > error), y, guesses), in_bag
+
+
+def _oob_cases(rng: np.random.Generator) -> Iterator[Case]:
+    in_bag = np.array([[1, 0, 1], [1, 0, 1], [0, 1, 1]], bool)
+    yield {"predictions": np.array([[0, 2, 1], [0, 1, 1], [2, 0, 1]]), "in_bag": in_bag}
+    for n_rows in rng.integers(6, 12, size=12):
+        predictions, in_bag = _random_forest(rng, rng.integers(3, size=n_rows), error=0.9)
+        yield {"predictions": predictions, "in_bag": in_bag}
+
+
+oob_vote_task = CodeTask(
+    name="04_oob_vote",
+    title="The out-of-bag vote",
+    points=2,
+    hints=(
+        "Work one column at a time. Which trees may vote on that row?",
+        "`predictions[~in_bag[:, row], row]` holds the votes of the trees that never saw it.",
+        "If that is empty, the answer is -1. Otherwise use `np.bincount` and `argmax`.",
+    ),
+    moral="Each row is judged by its own small forest, made of the trees that never saw it.",
+    borrowed="out_of_bag_averages",
+    judge=Examples(
+        _oob_cases,
+        oob_vote,
+        {
+            "You ask the trees that did see the row. They have memorised it: ask the others.": (
+                lambda predictions, in_bag: _vote_where(predictions, in_bag)
+            ),
+            "Every tree votes, even those that trained on the row.": (
+                lambda predictions, in_bag: _vote_where(predictions, np.ones_like(in_bag))
+            ),
+            "A row that is in every bag gets class 0, "
+            "as if someone had voted for it. Give it -1.": (
+                lambda predictions, in_bag: _vote_where(predictions, ~in_bag, nobody=0)
+            ),
+            "You blank out a tree's vote by making it 0, but 0 is a class, "
+            "and collects those votes.": (
+                lambda predictions, in_bag: np.where(
+                    in_bag.all(axis=0), -1, _vote_where(predictions * ~in_bag, np.ones_like(in_bag))
+                )
+            ),
+        },
+    ),
+)
+
+
+def _judge_shuffles(trial: Trial, rng: np.random.Generator) -> None:
+    wide = rng.permutation(60).reshape(10, 6).astype(float)
+    for X, columns in [
+        (np.arange(12.0).reshape(4, 3), [0, 2]),
+        (wide, rng.permutation(6)[:3].tolist()),
+    ]:
+        draws = draw_many(trial, rng, 60, X=X, columns=columns)
+        for shuffled in draws:
+            if fault := _shuffle_fault(shuffled, X, columns):
+                raise trial.wrong(fault, yours=describe(shuffled))
+        if all(same(shuffled, X) for shuffled in draws):
+            message = (
+                "Nothing moved. Indexing with a list makes a copy, so shuffling `X[:, "
+                "columns]` in place has no effect."
+            )
+            raise trial.wrong(message, yours=describe(draws[0]))
+        require_variety(trial, np.array(draws))
+
+
+def _shuffle_fault(shuffled: Any, X: Array, columns: list[int]) -> str:
+    if shape_of(shuffled) != X.shape:
+        return f"Return the whole table, of shape {X.shape}."
+    before, after = X[:, columns], np.asarray(shuffled)[:, columns]
+    if not same(np.delete(shuffled, columns, axis=1), np.delete(X, columns, axis=1)):
+        return "Columns outside the group have moved too. They must stay with their rows."
+    if not same(np.sort(after, axis=0), np.sort(before, axis=0)):
+        return "A column has lost some of its values. Reorder its rows, using each exactly once."
+    if not same(sorted(after.tolist()), sorted(before.tolist())):
+        return (
+            "Each column gets an order of its own, which tears the group apart. "
+            "Use one order for all."
+        )
+    return ""
+
+
+shuffle_together = CodeTask(
+    name="04_shuffle_together",
+    title="Shuffle a group of columns",
+    points=2,
+    hints=(
+        "Start with `X.copy()`, and draw a single new order of the rows.",
+        "`rng.permutation(len(X))` is such an order.",
+        "`X[order][:, columns]` is the group in its new order. "
+        "Assign it to the copy's `[:, columns]`.",
+    ),
+    moral="The group loses its link to the labels, and every row is still one that could exist.",
+    borrowed="shuffle_column|permutation_importance",
+    judge=_judge_shuffles,
+)
+
+
+def _oob_error(votes: Array, y: Array) -> float:
+    return float(np.mean(votes[votes >= 0] != y[votes >= 0]))
+
+
+def _for_each_forest(measure: Callable[[Array, Array, Array], Any]) -> Callable[..., list[Any]]:
+    return lambda candidates, grow, y, **_: [measure(*grow(F), y) for F in candidates]
+
+
+def _tuning_case(forests: dict[int, tuple[Array, Array]], y: Array, story: str) -> Case:
+    def grow(max_features: int) -> tuple[Array, Array]:
+        predictions, in_bag = forests[max_features]
+        return predictions.copy(), in_bag.copy()
+
+    grow.__doc__ = story
+    return {"candidates": list(forests), "grow": grow, "y": y, "oob_vote": oob_vote}
+
+
+def _tuning_cases(rng: np.random.Generator) -> Iterator[Case]:
+    predictions = np.array([[0, 1, 1, 1], [0, 1, 0, 1], [0, 1, 0, 0]])
+    in_bag = np.array([[1, 0, 0, 1], [1, 0, 0, 1], [1, 1, 0, 0]], bool)
+    story = f"Gives a forest for which oob_vote is {oob_vote(predictions, in_bag).tolist()}."
+    yield _tuning_case({2: (predictions, in_bag)}, np.array([0, 1, 0, 1]), story)
+    for _ in range(8):
+        y, candidates = rng.integers(3, size=30), rng.permutation(np.arange(1, 9))[:3].tolist()
+        forests = {F: _random_forest(rng, y, rng.uniform(0.3, 0.9)) for F in candidates}
+        yield _tuning_case(forests, y, "Gives a different forest for each F.")
+
+
+oob_errors = CodeTask(
+    name="04_oob_errors",
+    title="Tune F without a test set",
+    points=3,
+    hints=(
+        "For each F: `predictions, in_bag = grow(F)`, then take the out-of-bag vote.",
+        "Rows with a vote of -1 are neither right nor wrong. Leave them out.",
+        "With `voted = votes >= 0`, compare `votes[voted]` with `y[voted]`.",
+    ),
+    moral="You can now tune a forest without holding back a single row.",
+    borrowed="out_of_bag_curve",
+    judge=Examples(
+        _tuning_cases,
+        _for_each_forest(lambda said, in_bag, y: _oob_error(oob_vote(said, in_bag), y)),
+        {
+            "Rows that got no vote count as mistakes. Leave them out of the score.": (
+                _for_each_forest(lambda said, in_bag, y: np.mean(oob_vote(said, in_bag) != y))
+            ),
+            "You leave out the rows with no vote, but still divide by the number of all rows.": (
+                _for_each_forest(
+                    lambda said, in_bag, y: np.mean(
+                        (oob_vote(said, in_bag) != y) & ~in_bag.all(axis=0)
+                    )
+                )
+            ),
+            "This is the error of single trees on rows they missed. Let them vote first, "
+            "then score the vote.": (
+                _for_each_forest(lambda said, in_bag, y: np.mean((said != y)[~in_bag]))
+            ),
+            "This is the accuracy. The task asks for the error.": (
+                _for_each_forest(lambda said, in_bag, y: 1 - _oob_error(oob_vote(said, in_bag), y))
+            ),
+            "You drop the rows voted as class 0 along with those that have no vote. "
+            "Only -1 means none.": (
+                _for_each_forest(
+                    lambda said, in_bag, y: _oob_error(oob_vote(said, in_bag) - 1, y - 1)
+                )
+            ),
+        },
+    ),
+)
+
+TASKS: list[Task] = [
+    forest_variance,
+    more_trees,
+    offered_features,
+    oob_vote_task,
+    shuffle_together,
+    oob_errors,
+]

@@ -1,0 +1,310 @@
+"""The tasks of exercise 02."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+from ensemble_lab.tutor._values import shape_of
+
+gini_gain = NumberTask(
+    name="02_gini_gain",
+    title="One split by hand",
+    points=1,
+    hints=(
+        "You need three Gini impurities: the parent's, the left side's and the right side's.",
+        "Weigh each side by its share of the ten rows, and subtract the result from the parent's.",
+        "The parent's is 1 − 0.6² − 0.4², and the left side is pure.",
+    ),
+    moral="Each side counts by its size, so a tiny pure side earns little.",
+    right=0.48 - 0.6 * 4 / 9,
+    mistakes={
+        0.48 - 2 / 9: "You average the two sides equally. Weigh each by its share of the rows.",
+        0.6 * 4 / 9: "That is the impurity that remains. The gain is how far it fell.",
+        0.48: "That is the parent's impurity. Subtract what remains after the split.",
+        4 / 9: "That is the right side's impurity, which is one of three ingredients.",
+        0.48
+        - 4 / 9: "You subtract the right side's whole impurity. Weigh it by its share of rows.",
+        0.48 - 0.4 * 4 / 9: "The weights are swapped: the right side holds six of the ten rows.",
+        0.42: "That is the gain in entropy. The task asks for Gini impurity.",
+    },
+)
+
+perfect_tree = ChoiceTask(
+    name="02_perfect_tree",
+    title="A perfect score",
+    points=1,
+    hints=(
+        "When does a tree with no depth limit stop splitting?",
+        "What training error would it reach if the labels were coin tosses?",
+    ),
+    moral="A full tree scores perfectly on any labels at all. Only new rows can tell you more.",
+    right="d",
+    mistakes={
+        "a": "A full tree reaches zero training error even on coin tosses, by giving awkward rows "
+        "a leaf of their own. That is memory, not a pattern.",
+        "b": "Memorising does not rule out learning. The top splits may well hold a real pattern, "
+        "and full trees often do far better than chance.",
+        "c": "The labels could be pure noise and the tree would still fit them, as long as no two "
+        "rows have the same features.",
+    },
+)
+
+
+def leaf_label(y: Array, weights: Array) -> int:
+    """A right version of your `leaf_label`."""
+    return int(np.bincount(y, weights).argmax())
+
+
+def _leaf_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for y, weights in [([0, 0, 2], [1, 1, 3]), ([4, 1, 1], [3, 2, 2]), ([5, 3], [1, 1])]:
+        yield {"y": np.array(y), "weights": np.array(weights, float)}
+    for n_rows in rng.integers(4, 12, size=20):
+        yield {"y": rng.choice([0, 2, 3, 7], n_rows), "weights": rng.integers(1, 30, n_rows) / 4}
+
+
+def _by_class(y: Array, weights: Array, summary: Callable[[Array], Any]) -> Array:
+    return np.array([summary(weights[y == label]) for label in np.unique(y)])
+
+
+leaf_label_task = CodeTask(
+    name="02_leaf_label",
+    title="What a leaf says",
+    points=1,
+    hints=(
+        "Add up the weights of each class separately.",
+        "`weights[y == label].sum()` is one class's total. "
+        "`np.unique(y)` lists the classes in order.",
+        "Or in one step: `np.bincount` takes a `weights` argument.",
+    ),
+    moral="A leaf is a small weighted vote among its training rows.",
+    borrowed="leaf_value|hard_vote|weighted_mode",
+    judge=Examples(
+        _leaf_cases,
+        leaf_label,
+        {
+            "You count rows and ignore their weights.": lambda y, weights: np.bincount(y).argmax(),
+            "You take the class of the single heaviest row. Add up each class's weights.": (
+                lambda y, weights: y[weights.argmax()]
+            ),
+            "You return the winner's place in the list of classes, not its label.": (
+                lambda y, weights: _by_class(y, weights, np.sum).argmax()
+            ),
+            "You compare the classes' average weights. Compare their totals.": (
+                lambda y, weights: np.unique(y)[_by_class(y, weights, np.mean).argmax()]
+            ),
+            "Your ties go to the larger label. They should go to the smaller.": (
+                lambda y, weights: y.max() - leaf_label(y.max() - y, weights)
+            ),
+        },
+    ),
+)
+
+
+def _halfway(values: Array) -> Array:
+    return (values[:-1] + values[1:]) / 2
+
+
+def thresholds(x: Array) -> Array:
+    """A right version of your `thresholds`."""
+    return _halfway(np.unique(x))
+
+
+def _threshold_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"x": np.array([4.0, 1.0, 2.0, 2.0])}
+    yield {"x": np.array([3.0, 3.0])}
+    for n_rows in rng.integers(5, 12, size=12):
+        yield {"x": rng.integers(-6, 7, n_rows) / 2}
+
+
+thresholds_task = CodeTask(
+    name="02_thresholds",
+    title="Mend the thresholds",
+    points=2,
+    hints=(
+        "Run it on `np.array([4.0, 1.0, 2.0, 2.0])`. There are two separate faults.",
+        "Neighbours in the array need not be neighbours on the number line.",
+        "No threshold can part two equal values. One NumPy function both sorts and drops repeats.",
+    ),
+    moral="Between two neighbouring values all thresholds split alike, so one is enough.",
+    borrowed="sweep|midpoints",
+    faulty="def thresholds(x):\n    return (x[:-1] + x[1:]) / 2",
+    judge=Examples(
+        _threshold_cases,
+        thresholds,
+        {
+            "You still pair values in the order they came in. Sort them first.": lambda x: _halfway(
+                x
+            ),
+            "Sorted now, but a repeated value gives a threshold on top of itself. Drop repeats.": (
+                lambda x: _halfway(np.sort(x))
+            ),
+            "You drop repeated thresholds, but it is repeated values that must go, beforehand.": (
+                lambda x: np.unique(_halfway(np.sort(x)))
+            ),
+            "You sort the midpoints, but it is the values that must be sorted, beforehand.": (
+                lambda x: np.unique(_halfway(x))
+            ),
+            "These are the values themselves. A threshold lies halfway between two.": lambda x: (
+                np.unique(x)
+            ),
+        },
+    ),
+)
+
+
+def _follow(tree: Any, row: Array, goes_left: Callable[[float, dict], bool]) -> Any:
+    while isinstance(tree, dict):
+        tree = tree["left" if goes_left(row[tree["feature"]], tree) else "right"]
+    return tree
+
+
+def _rule(value: float, node: dict) -> bool:
+    return node["missing"] == "left" if np.isnan(value) else value <= node["threshold"]
+
+
+def _random_tree(rng: np.random.Generator, depth: int) -> Any:
+    if depth == 0:
+        return int(rng.integers(100))
+    return {
+        "feature": int(rng.integers(3)),
+        "threshold": float(rng.integers(1, 4)),
+        "missing": str(rng.choice(["left", "right"])),
+        "left": _random_tree(rng, int(rng.integers(depth))),
+        "right": _random_tree(rng, depth - 1),
+    }
+
+
+def _follow_cases(rng: np.random.Generator) -> Iterator[Case]:
+    stump = {"feature": 0, "threshold": 2.0, "missing": "left", "left": 10, "right": 20}
+    for value in (1, 3, 2, np.nan):
+        yield {"tree": stump, "row": np.array([value], float)}
+    yield {"tree": stump | {"missing": "right"}, "row": np.array([np.nan])}
+    yield {
+        "tree": stump | {"right": stump | {"feature": 1, "left": 30}},
+        "row": np.array([3.0, 1.0]),
+    }
+    yield {"tree": 7, "row": np.array([1.0])}
+    for _ in range(30):
+        yield {"tree": _random_tree(rng, 4), "row": rng.choice([0, 1, 2, 3, 4, np.nan], 3)}
+
+
+def _following(goes_left: Callable[[float, dict], bool]) -> Callable[..., Any]:
+    return lambda tree, row: _follow(tree, row, goes_left)
+
+
+follow = CodeTask(
+    name="02_follow",
+    title="Follow a row with gaps",
+    points=2,
+    hints=(
+        "Keep stepping down for as long as `isinstance(tree, dict)`. What is left is the answer.",
+        "Test for a gap first, with `np.isnan(value)`. `value == np.nan` is never true.",
+        'For a gap, the next node is `tree[tree["missing"]]`.',
+    ),
+    moral="That is how the library's trees predict without filling in any gaps.",
+    borrowed="predict_row",
+    judge=Examples(
+        _follow_cases,
+        _following(_rule),
+        {
+            "Your gaps always go right. Any comparison with NaN is false, "
+            "so ask `np.isnan` first.": (
+                _following(lambda value, node: value <= node["threshold"])
+            ),
+            'Your gaps always go left. Each node names their side, under `"missing"`.': (
+                _following(lambda value, node: not value > node["threshold"])
+            ),
+            "A value that equals the threshold should go left: use `<=`.": (
+                _following(lambda value, node: _rule(value, node) and value != node["threshold"])
+            ),
+            "You answer only the first question. Go on until you reach a leaf.": lambda tree, row: (
+                tree["left" if _rule(row[tree["feature"]], tree) else "right"]
+                if isinstance(tree, dict)
+                else tree
+            ),
+        },
+    ),
+)
+
+
+def _stump_cost(X: Array, y: Array, weights: Array, feature: int, threshold: float) -> float:
+    left = X[:, feature] <= threshold
+    sides = [side for side in (left, ~left) if side.any()]
+    return sum(weights[s].sum() - np.bincount(y[s], weights[s]).max() for s in sides)
+
+
+def _best_stump(X: Array, y: Array, weights: Array, pick: Any = min, **_: Any) -> tuple[int, float]:
+    stumps = [(feature, float(t)) for feature, x in enumerate(X.T) for t in thresholds(x)]
+    return pick(stumps, key=lambda stump: _stump_cost(X, y, weights, *stump))
+
+
+def _counting_rows(X: Array, y: Array, weights: Array, **_: Any) -> tuple[int, float]:
+    """The slip of labelling the leaves by weight, but then counting the wrong rows."""
+
+    def n_wrong(stump: tuple[int, float]) -> int:
+        left = X[:, stump[0]] <= stump[1]
+        return sum(np.sum(y[s] != leaf_label(y[s], weights[s])) for s in (left, ~left))
+
+    return _best_stump(X, y, weights, pick=lambda stumps, key: min(stumps, key=n_wrong))
+
+
+def _is_a_best_stump(result: Any, X: Array, y: Array, weights: Array, **_: Any) -> bool:
+    if shape_of(result) != (2,) or result[0] not in range(X.shape[1]):
+        return False
+    lowest = _stump_cost(X, y, weights, *_best_stump(X, y, weights))
+    return _stump_cost(X, y, weights, int(result[0]), result[1]) <= lowest + 1e-9
+
+
+def _stump_cases(rng: np.random.Generator) -> Iterator[Case]:
+    helpers = {"thresholds": thresholds, "leaf_label": leaf_label}
+    X, y = np.array([[1.0, 1], [1, 2], [2, 3], [1, 4], [1, 5]]), np.array([0, 1, 1, 0, 1])
+    yield {"X": X, "y": y, "weights": np.array([1.0, 1, 1, 6, 3]), **helpers}
+    for n_rows in rng.integers(8, 16, size=15):
+        X, y = rng.integers(0, 20, (n_rows, 3)) / 2, rng.integers(3, size=n_rows)
+        yield {"X": X, "y": y, "weights": 2.0 ** rng.integers(-2, 4, n_rows), **helpers}
+
+
+best_stump = CodeTask(
+    name="02_best_stump",
+    title="The best stump",
+    points=3,
+    hints=(
+        "Use two loops, over the features and over `thresholds(X[:, feature])`, and keep the best.",
+        "With `left = X[:, feature] <= threshold`, one side says `leaf_label(y[left], "
+        "weights[left])`.",
+        "`np.where(left, left_label, right_label)` is the prediction. "
+        "Add the weights where it is not `y`.",
+    ),
+    moral="You have built a weak learner that obeys weights, which is all that boosting asks for.",
+    borrowed=r"best_split|grow|sweep|\w*Tree\w*\.fit",
+    judge=Examples(
+        _stump_cases,
+        _best_stump,
+        {
+            "You ignore the weights. A mistake costs the weight of its row.": (
+                lambda X, y, **_: _best_stump(X, y, np.ones(len(y)))
+            ),
+            "You count the wrong rows. Add up their weights instead.": _counting_rows,
+            "You search only the first feature. Is your `return` inside the loop?": (
+                lambda X, **case: _best_stump(X[:, :1], **case)
+            ),
+            "You keep the best of the last feature only. "
+            "Is the best so far reset inside the loop?": (
+                lambda X, **case: (X.shape[1] - 1, _best_stump(X[:, -1:], **case)[1])
+            ),
+            "You keep the stump with the highest cost.": lambda **case: _best_stump(
+                **case, pick=max
+            ),
+            "You return `(threshold, feature)`. The feature comes first.": lambda **case: (
+                _best_stump(**case)[::-1]
+            ),
+        },
+        also_right=_is_a_best_stump,
+    ),
+)
+
+TASKS: list[Task] = [gini_gain, perfect_tree, leaf_label_task, thresholds_task, follow, best_stump]

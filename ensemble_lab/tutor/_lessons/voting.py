@@ -1,0 +1,294 @@
+"""The tasks of exercise 01."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import combinations, combinations_with_replacement, count
+from typing import Any
+
+import numpy as np
+from scipy.special import bdtrc
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+from ensemble_lab.tutor._values import shape_of
+
+three_voters = NumberTask(
+    name="01_three_voters",
+    title="Three unequal voters",
+    points=1,
+    hints=(
+        "The majority is wrong if exactly two voters are wrong, or if all three are.",
+        "That makes four cases. In each, multiply three chances, one for each voter.",
+        "'The first two are wrong and the third is right' has chance 0.1 × 0.2 × 0.7.",
+    ),
+    moral="The vote only just beats its best member, who errs 0.1: weak colleagues add little.",
+    right=0.098,
+    mistakes={
+        0.092: "You have the cases with exactly two wrong. The vote is also lost if all three are.",
+        0.11: "In each pair of wrong voters, you have left out the chance that the third is right.",
+        0.116: (
+            "In each pair of wrong voters, you have left out the chance that the third is right."
+        ),
+        0.104: "That treats each voter as having the average error, 0.2. Keep their own errors.",
+        0.2: "That is the voters' average error. A vote is lost only if two or more err at once.",
+        0.006: "That is the chance that all three are wrong. Two wrong votes are enough to lose.",
+        0.496: "That is the chance that at least one is wrong, but one wrong voter is outvoted.",
+        0.902: "That is the chance that the majority is right.",
+    },
+)
+
+more_voters = ChoiceTask(
+    name="01_more_voters",
+    title="A thousand more voters",
+    points=1,
+    hints=(
+        "Which assumption of Condorcet's formula do these classifiers break?",
+        "In the lesson's explorer, set the correlation to 0.5 and raise the number of voters.",
+    ),
+    moral="Voting cancels the mistakes that are private. Those that are shared remain as a floor.",
+    right="c",
+    mistakes={
+        "a": "The error falls to zero only for independent voters. These all stumble on the same "
+        "emails, and more of them repeat the stumble.",
+        "b": "Only perfect copies gain nothing. These disagree on some emails, and there the vote "
+        "still helps.",
+        "d": "A vote fits nothing to the data, so more voters cannot overfit. Its error settles.",
+    },
+)
+
+
+def plurality(votes: Array) -> Array:
+    """A right version of your `plurality`."""
+    table = np.asarray(votes)
+    return (table[..., None] == np.arange(table.max() + 1)).sum(axis=0).argmax(axis=-1)
+
+
+def _vote_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"votes": np.array([[0, 2], [0, 1], [2, 2]])}
+    yield {"votes": np.array([[2, 0], [1, 3]])}
+    yield {"votes": np.array([[3], [3], [0], [1], [2]])}
+    for _ in range(15):
+        yield {"votes": rng.integers(rng.integers(3, 7), size=rng.integers([1, 2], 9))}
+
+
+plurality_task = CodeTask(
+    name="01_plurality",
+    title="Count the votes",
+    points=2,
+    hints=(
+        "Each column is one election. Solve one column first, then loop over `votes.T`.",
+        "`np.bincount(column)` counts how often 0, 1, 2, ... occur.",
+        "`argmax` gives the place of the largest count, and of equal counts it takes the first.",
+    ),
+    moral="That is a hard vote, with a tie rule that gives the same answer every time.",
+    borrowed="hard_vote|soft_vote|weighted_mode",
+    judge=Examples(
+        _vote_cases,
+        plurality,
+        {
+            "You count along each voter's row. An election is a column.": lambda votes: plurality(
+                votes.T
+            ),
+            "You average the labels, but they are names: halfway from 0 to 2 is not class 1.": (
+                lambda votes: votes.mean(axis=0).round()
+            ),
+            "You take the median, but labels have no order. Count each one's votes.": (
+                lambda votes: np.median(votes, axis=0)
+            ),
+            "Your ties go to the largest label. They should go to the smallest.": (
+                lambda votes: votes.max() - plurality(votes.max() - votes)
+            ),
+            "Your ties go to the label that was voted for first. They should go to the smallest.": (
+                lambda votes: [Counter(column).most_common(1)[0][0] for column in votes.T]
+            ),
+            "You return the winner's number of votes, not its label.": (
+                lambda votes: [np.bincount(column).max() for column in votes.T]
+            ),
+        },
+    ),
+)
+
+
+def _tail(more_than: int, n_voters: int, error: float) -> float:
+    return float(bdtrc(more_than, n_voters, error))
+
+
+def crowd_error(n_voters: int, error: float) -> float:
+    """A right version of your `crowd_error`."""
+    return (_tail(n_voters // 2, n_voters, error) + _tail((n_voters - 1) // 2, n_voters, error)) / 2
+
+
+def _crowd_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for n_voters, error in [(2, 0.25), (3, 0.25), (1, 0.4)]:
+        yield {"n_voters": n_voters, "error": error}
+    for n_voters in range(4, 20):
+        yield {"n_voters": n_voters, "error": round(rng.uniform(0.2, 0.7), 3)}
+
+
+def _half_a_tie(n_voters: int, error: float) -> float:
+    return (_tail(n_voters // 2, n_voters, error) + _tail(n_voters // 2 - 1, n_voters, error)) / 2
+
+
+crowd_error_task = CodeTask(
+    name="01_crowd_error",
+    title="Mend the formula",
+    points=2,
+    hints=(
+        "Try two voters by hand. Which outcomes lose the vote, always or sometimes?",
+        "The loop never reaches a tie, where `k` is exactly half of `n_voters`.",
+        "If `n_voters` is even, add half of the chance of that tie.",
+    ),
+    moral="With a fair coin for ties, an even crowd is exactly as good as the odd one below it.",
+    borrowed="majority_error",
+    faulty="""
+def crowd_error(n_voters, error):
+    total = 0.0
+    for k in range(n_voters // 2 + 1, n_voters + 1):
+        total += comb(n_voters, k) * error**k * (1 - error) ** (n_voters - k)
+    return total
+""",
+    judge=Examples(
+        _crowd_cases,
+        crowd_error,
+        {
+            "A tie still counts as a right answer. The coin loses half of the ties.": (
+                lambda n_voters, error: _tail(n_voters // 2, n_voters, error)
+            ),
+            "Now every tie counts as wrong. The coin loses only half of them.": (
+                lambda n_voters, error: _tail((n_voters - 1) // 2, n_voters, error)
+            ),
+            "You add half a tie for odd crowds too, but an odd crowd cannot tie.": _half_a_tie,
+            "Your sum starts too early: it counts ties, and even a wrong minority, "
+            "as lost votes.": (lambda n_voters, error: _tail(n_voters // 2 - 1, n_voters, error)),
+        },
+    ),
+)
+
+
+def _voters_needed(
+    error: float, target: float, crowd_error: Callable[..., float], start: int = 1
+) -> int:
+    return next(n for n in count(start) if crowd_error(n, error) <= target)
+
+
+def _needed_cases(rng: np.random.Generator) -> Iterator[Case]:
+    fresh = zip(
+        rng.uniform(0.15, 0.42, 12).round(3), rng.uniform(0.002, 0.1, 12).round(4), strict=True
+    )
+    for error, target in [(0.25, 0.2), (0.1, 0.3), *fresh, (0.45, 0.02)]:
+        yield {"error": float(error), "target": float(target), "crowd_error": crowd_error}
+
+
+voters_needed = CodeTask(
+    name="01_voters_needed",
+    title="How many voters?",
+    points=2,
+    hints=(
+        "You need no new formula. Try one voter, then two, and so on.",
+        "Use a `while` loop that goes on for as long as `crowd_error(n, "
+        "error)` is above the target.",
+    ),
+    moral="As the voters' error nears one half, the crowd that you need grows without bound.",
+    judge=Examples(
+        _needed_cases,
+        _voters_needed,
+        {
+            "You stop just short: that is the last crowd that misses the target.": (
+                lambda **case: _voters_needed(**case) - 1
+            ),
+            "You count once more after the target is reached.": lambda **case: (
+                _voters_needed(**case) + 1
+            ),
+            "You never try a single voter, who may be good enough already.": (
+                lambda **case: _voters_needed(**case, start=2)
+            ),
+            "You never try a single voter, who may well be good enough.": (
+                lambda **case: _voters_needed(**case, start=3)
+            ),
+            "You return the crowd's error, not its size.": (
+                lambda **case: crowd_error(_voters_needed(**case), case["error"])
+            ),
+        },
+    ),
+)
+
+
+def _trio_error(trio: Any, predictions: Array, truth: Array) -> float:
+    return float(np.mean(plurality(predictions[list(trio)]) != truth))
+
+
+def _best_trio(
+    predictions: Array, truth: Array, pick: Any = min, trios: Any = combinations, **_: Any
+) -> Any:
+    return pick(trios(range(len(predictions)), 3), key=lambda t: _trio_error(t, predictions, truth))
+
+
+def _is_a_best_trio(result: Any, predictions: Array, truth: Array, **_: Any) -> bool:
+    if shape_of(result) != (3,) or not set(result) <= set(range(len(predictions))):
+        return False
+    lowest = _trio_error(_best_trio(predictions, truth), predictions, truth)
+    return (
+        list(result) == sorted(set(result))
+        and _trio_error(map(int, result), predictions, truth) == lowest
+    )
+
+
+def _trio_cases(rng: np.random.Generator) -> Iterator[Case]:
+    tiny = [[0, 1, 1, 1, 1], [0, 1, 1, 1, 1], [1, 0, 0, 1, 1], [1, 1, 1, 0, 0], [0, 1, 1, 1, 1]]
+    tables = [(np.array(tiny), np.ones(5, int))]
+    for n_members in rng.integers(5, 8, size=11):
+        truth, shape = rng.integers(3, size=150), (n_members, 150)
+        is_right = rng.random(shape) > rng.uniform(0.25, 0.75, (n_members, 1))
+        predictions = np.where(is_right, truth, rng.integers(3, size=shape))
+        tables.append((predictions, truth))
+    for predictions, truth in tables:
+        yield {"predictions": predictions, "truth": truth, "plurality": plurality}
+
+
+best_trio = CodeTask(
+    name="01_best_trio",
+    title="Pick the best team",
+    points=3,
+    hints=(
+        "There are few enough teams to try them all: `combinations(range(len(predictions)), 3)`.",
+        "`predictions[list(trio)]` holds one team's rows, ready for `plurality`.",
+        "Write a small function that gives a team's error, and pass it to `min` as its `key`.",
+    ),
+    moral="You judge the team and not its players, so a weaker but different member can get in.",
+    judge=Examples(
+        _trio_cases,
+        _best_trio,
+        {
+            "You pick the three with the lowest errors of their own, who may share their mistakes. "
+            "Judge each team by its vote.": lambda predictions, truth, **_: np.sort(
+                np.argsort((predictions != truth).mean(axis=1), kind="stable")[:3]
+            ),
+            "You pick the three with the lowest errors of their own, in order of merit. Judge each "
+            "team by its vote.": lambda predictions, truth, **_: np.argsort(
+                (predictions != truth).mean(axis=1), kind="stable"
+            )[:3],
+            "You pick the team that is wrong most often.": lambda **case: _best_trio(
+                **case, pick=max
+            ),
+            "Your teams may hold the same classifier twice. Take three different ones.": (
+                lambda **case: _best_trio(**case, trios=combinations_with_replacement)
+            ),
+            "You return the team's error, not its three row numbers.": (
+                lambda predictions, truth, **_: _trio_error(
+                    _best_trio(predictions, truth), predictions, truth
+                )
+            ),
+        },
+        also_right=_is_a_best_trio,
+    ),
+)
+
+TASKS: list[Task] = [
+    three_voters,
+    more_voters,
+    plurality_task,
+    crowd_error_task,
+    voters_needed,
+    best_trio,
+]
