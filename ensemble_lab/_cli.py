@@ -93,7 +93,8 @@ def _launch(folder: Path) -> None:
         command.append("--allow-root")
     # The environment may never have been activated, and terminals in JupyterLab need it too.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": path}) as server:
+    ours = {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}  # our kernel, not another "python3"
+    with subprocess.Popen(command, cwd=folder, env=os.environ | ours) as server:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # JupyterLab hears Ctrl+C itself, and asks
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())
     sys.exit(server.returncode)

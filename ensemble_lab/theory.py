@@ -145,7 +145,7 @@ def _tail(n_voters: float, error: float | Array, tie_cost: float) -> float:
 def _normal_grid(centre: float, width: float) -> tuple[Array, Array]:
     """Points and chances of a standard normal, crowded where a large vote flips abruptly."""
     centre, width = np.clip(centre, -8, 8), min(width, 1)
-    steps = np.linspace(*np.arcsinh((np.array([-10, 10]) - centre) / width), 301)
+    steps = np.linspace(np.arcsinh((-10 - centre) / width), np.arcsinh((10 - centre) / width), 301)
     points = centre + width * np.sinh(steps)
     density = np.exp(-(points**2) / 2) * np.cosh(steps)
     return points, density / density.sum()

@@ -1,7 +1,7 @@
 """What bagging and forests share: fit members on random bags, and average their answers."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -44,24 +44,11 @@ class Bagged(BaseEstimator):
         In a bootstrap of rows, `sample_weight` sets each row's chance of being drawn; otherwise
         the members receive it. With `groups`, whole groups are drawn in place of rows.
         """
-        self._forget()
-        template = members.check_member(self._template(), self)
-        X = members.read_features(self, template, X, reset=True)
-        y = self._check_target(y, X.shape[0])
-        weights = check_weights(sample_weight, len(y))
-        sampler = self._plan_bags(weights, groups)
-        wants_oob = self._wants_oob(sampler)
-        rng = generator_from(self.random_state)
-        seeds = rng.integers(2**63, size=check_whole("n_estimators", self.n_estimators))
-
-        weights_are_chances = self.bootstrap and groups is None
-        needs_weights = not weights_are_chances and (weights[sampler.rows] != 1).any()
-        trainer = members.trainer_for(self, template, X, y, weights if needs_weights else None)
-        bags = ((sampler.bag(seed),) for seed in seeds)
-        self.estimators_ = list(members.in_parallel(trainer.fit, bags, self.n_jobs, template))
-        self.estimator_, self._sampler, self._seeds, self._n_rows = template, sampler, seeds, len(y)
-        self._features = [sampler.bag(s).features if sampler.feature_draw else None for s in seeds]
-        if wants_oob:
+        X, y, weights = self._read_training_data(X, y, sample_weight)
+        sampler, trainer = self._prepare(X, y, weights, groups)
+        bags = (sampler.bag(seed) for seed in self._seeds)  # one seed for each member
+        self.estimators_ = list(self._for_each(trainer.fit, bags))
+        if self.oob_score:
             self._score_out_of_bag(X, y, weights)
         return self
 
@@ -79,6 +66,32 @@ class Bagged(BaseEstimator):
         check_is_fitted(self)
         return [self._sampler.bag(seed).rows for seed in self._seeds]
 
+    def _read_training_data(self, X: Table, y: Any, weights: Any) -> tuple[Table, Array, Array]:
+        self._forget()
+        self.estimator_ = members.check_member(self._template(), self)
+        X = members.read_features(self, self.estimator_, X, reset=True)
+        self._n_rows = X.shape[0]
+        return X, self._check_target(y, self._n_rows), check_weights(weights, self._n_rows)
+
+    def _prepare(
+        self, X: Table, y: Array, weights: Array, groups: Any
+    ) -> tuple[Sampler, members.Trainer | members.TreeTrainer]:
+        self._sampler = sampler = self._plan_bags(weights, groups)
+        self._check_oob(sampler)
+        n_members = check_whole("n_estimators", self.n_estimators)
+        self._seeds = generator_from(self.random_state).integers(2**63, size=n_members)
+        self._features = [
+            sampler.bag(seed).features if sampler.feature_draw else None for seed in self._seeds
+        ]
+        weights_are_chances = self.bootstrap and groups is None
+        needs_weights = not weights_are_chances and (weights[sampler.rows] != 1).any()
+        return sampler, members.trainer_for(
+            self, self.estimator_, X, y, weights if needs_weights else None
+        )
+
+    def _for_each(self, work: Callable[..., Any], *arguments: Iterable[Any]) -> Iterator[Any]:
+        return members.in_parallel(work, zip(*arguments, strict=True), self.n_jobs, self.estimator_)
+
     def _plan_bags(self, weights: Array, groups: Any) -> Sampler:
         rows, replace = np.flatnonzero(weights), check_flag("bootstrap", self.bootstrap)
         total, chances = len(rows), None
@@ -91,20 +104,18 @@ class Bagged(BaseEstimator):
         n_draws = count_from("max_samples", self.max_samples, total, may_exceed=replace)
         return Sampler(rows, groups, Draw(total, n_draws, replace, chances), self._feature_draw())
 
-    def _wants_oob(self, sampler: Sampler) -> bool:
+    def _check_oob(self, sampler: Sampler) -> None:
         wanted = callable(self.oob_score) or check_flag("oob_score", self.oob_score)
         if wanted and sampler.row_draw.takes_all:
             raise ValueError(
                 "oob_score needs rows that are left out, but every member gets every row. "
                 "Set bootstrap=True, or max_samples below 1.0."
             )
-        return wanted
 
     def _answers(self, X: Table) -> Iterator[Array]:
         """Each member's answer for the rows of X, in order."""
         examiner = self._examiner(self._read(X))
-        jobs = zip(self.estimators_, self._features, strict=True)
-        return members.in_parallel(examiner.ask, jobs, self.n_jobs, self.estimator_)
+        return self._for_each(examiner.ask, self.estimators_, self._features)
 
     def _average(self, X: Table) -> Array:
         answers = self._answers(X)

@@ -52,7 +52,7 @@ def ballots(labels: Array, classes: Array) -> Array:
 
 
 def running_averages(predictions: Iterable[Array]) -> Iterator[Array]:
-    """The average of the first member, of the first two, and so on, one member in memory at a time."""
+    """The average of the first member, the first two, and so on, without holding them all."""
     total: Any = 0.0
     for count, prediction in enumerate(predictions, start=1):
         total += prediction

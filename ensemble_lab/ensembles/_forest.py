@@ -107,7 +107,7 @@ class RandomForestRegressor(BaggedRegressor, Forest):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ExtraTreesClassifier(RandomForestClassifier):
-    """A forest that draws each feature's threshold too, and by default gives every tree all rows."""
+    """A forest that draws each feature's threshold too, and by default uses no bags."""
 
     _splitter: ClassVar[str] = "random"
 

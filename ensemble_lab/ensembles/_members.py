@@ -69,7 +69,7 @@ class Trainer:
 
     def __init__(self, template: Model, X: Table, y: Array, weights: Array | None) -> None:
         self.template, self.X, self.y, self.weights = template, X, y, weights
-        self.weight_argument = None if weights is None else _weight_argument(template)
+        self.weight_argument = "" if weights is None else _weight_argument(template)
 
     def fit(self, bag: Bag) -> Model:
         X, y = take(self.X, bag.rows, bag.features), self.y[bag.rows]
@@ -83,7 +83,7 @@ class Trainer:
 
 
 class TreeTrainer:
-    """Fits copies of one of our trees. A bag becomes a weight for each row, so nothing is copied."""
+    """Fits copies of one of our trees. A bag becomes row weights, so no row is copied."""
 
     def __init__(
         self, template: Model, X: Array, y: Array, weights: Array | None, names: Array | None
@@ -163,7 +163,7 @@ def align_columns(probabilities: Array, member_classes: Array, classes: Array) -
 
 
 def reseeded(template: Model, seed: int) -> Model:
-    """An unfitted copy in which every `random_state`, however deeply nested, follows from `seed`."""
+    """An unfitted copy in which every `random_state`, however nested, follows from `seed`."""
     member, rng = clone(template), np.random.default_rng(seed)
     names = sorted(name for name in member.get_params() if name.split("__")[-1] == "random_state")
     return member.set_params(**{name: int(rng.integers(2**31)) for name in names})

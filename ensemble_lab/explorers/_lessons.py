@@ -31,7 +31,7 @@ def first_forest() -> Explorer:
         return scene.frame(X, y, grid, [lone_shares], model.predict_proba(grid.rows), headings)
 
     alt = "Two interlocking classes, divided by one tree and by a forest of a chosen size."
-    return explore(draw, alt, n_trees=slider("trees", [1, 3, 5, 9, 15, 25, 41, 65, 101], 3))
+    return explore(draw, alt, n_trees=slider("trees", [1, 3, 5, 9, 15, 25, 41, 65, 101], 41))
 
 
 def voting() -> Explorer:

@@ -59,7 +59,7 @@ def curves(
 def spread(
     table: Any, xlabel: str, *, percent: bool = True, title: str = "", ax: Axes | None = None
 ) -> Axes:
-    """A row for each column of a table: a dot for every repeat, and a labelled mark at their mean."""
+    """A row for each column of a table: a dot for every repeat, and a mark at their mean."""
     table = pd.DataFrame(table)
     ax = axes_or_new(ax, height=1.3 + 0.55 * table.shape[1])
     offsets = np.linspace(-0.1, 0.1, len(table))  # so that equal results do not hide each other
@@ -83,7 +83,7 @@ def bars(
     title: str = "",
     ax: Axes | None = None,
 ) -> Axes:
-    """A labelled bar for each entry of a Series. The entries named in `grey` are hatched in grey."""
+    """A labelled bar for each entry of a Series. Those named in `grey` are hatched."""
     values = pd.Series(values)
     ax = axes_or_new(ax, height=1.3 + 0.32 * len(values))
     drawn = ax.barh(range(len(values)), values, height=0.65, color=BLUE)
@@ -95,7 +95,7 @@ def bars(
     ax.set(xlabel=xlabel, title=title, ylim=(len(values) - 0.4, -0.6))
     ax.margins(x=0.2)
     _name_rows(ax, values.index, percent)
-    if percent and 0.8 < values.max() <= 1:  # the room for the labels must not reach 120%
+    if percent and 1 < ax.get_xlim()[1] < 1.25:  # the room for the labels must not reach 120%
         ax.set_xticks(np.linspace(0, 1, 5))
     return ax
 
@@ -120,6 +120,9 @@ def _scale(ax: Axes, percent: str, log: str) -> None:
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
             axis.set_minor_locator(NullLocator())
             low, high = axis.get_view_interval()
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 2000 * low else (1,)))
+            subs = (
+                (1, 2, 3, 4, 5, 7) if high < 20 * low else (1, 2, 5) if high < 2000 * low else (1,)
+            )
+            axis.set_major_locator(LogLocator(subs=subs))
         if name in percent:
             as_percent(axis)

@@ -48,8 +48,7 @@ def _members(ax: Axes, x: float, markers: str, fill: str, in_turn: bool) -> None
         ax.scatter(*member, 330, fill, marker=shape, zorder=3)
         if in_turn and offset >= 0:
             _arrow(ax, (x + offset - 0.3, _MEMBERS), member)
-        else:
-            _arrow(ax, (x + offset / 3, _DATA), member)
+        _arrow(ax, (x + offset / 3, _DATA), member)
         _arrow(ax, member, (x + offset / 3, _COMBINER))
 
 

@@ -37,7 +37,7 @@ def draw_mistakes(ax: Axes, wrong: Array) -> None:
 
 
 def bags(samples: Any, n_rows: int, *, follow: int | None = None, ax: Axes | None = None) -> Axes:
-    """How often each bag drew each of the first `n_rows` rows. `follow` puts a frame round one row."""
+    """How often each bag drew each of the first `n_rows` rows. `follow` frames one row."""
     times = _times_drawn(samples, n_rows)
     ax = axes_or_new(ax, height=1.3 + 0.27 * len(times))
     ax.pcolormesh(times, cmap="Blues", vmin=0, vmax=times.max() * 1.8, edgecolors="white")
@@ -53,17 +53,23 @@ def bags(samples: Any, n_rows: int, *, follow: int | None = None, ax: Axes | Non
     return ax
 
 
-def bags_of_images(samples: Any, images: Any, *, ax: Axes | None = None) -> Axes:
+def bags_of_images(samples: Any, images: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
     """Training digits of 8 by 8 pixels, above the copies of them that each bag holds."""
     times = _times_drawn(samples, len(images))
     ax = axes_or_new(ax, height=1.1 + 0.6 * len(times))
     for column, image in enumerate(np.asarray(images)):
         _digit(ax, image, column, 0)
-        for bag in np.flatnonzero(times[:, column]):
+        ax.text(column, -0.5, str(np.asarray(labels)[column]), ha="center", va="bottom")
+        for bag in np.flatnonzero(times[:, column]).tolist():
             _digit(ax, image, column, bag + 1)
             if times[bag, column] > 1:
                 badge = {"boxstyle": "round,pad=0.15", "facecolor": BLUE, "edgecolor": "none"}
-                look = {"color": "white", "size": 8, "weight": "bold", "bbox": badge}
+                look: dict[str, Any] = {
+                    "color": "white",
+                    "size": 8,
+                    "weight": "bold",
+                    "bbox": badge,
+                }
                 ax.text(column + 0.12, bag + 1.38, f"×{times[bag, column]}", **look)
     _rule(ax, ["all images", *(f"bag {bag}" for bag in range(len(times)))], 0, len(images))
     return ax
@@ -85,7 +91,7 @@ def votes_on_images(ensemble: Model, images: Any, truth: Any, *, ax: Axes | None
         _digit(ax, image, column, 0)
     for (row, column), vote in np.ndenumerate(votes):
         is_right = vote == np.asarray(truth)[column]
-        look = {
+        look: dict[str, Any] = {
             "color": INK if is_right else RED,
             "weight": "bold" if row == len(votes) - 1 else None,
         }
@@ -99,6 +105,8 @@ def votes_on_images(ensemble: Model, images: Any, truth: Any, *, ax: Axes | None
         )
     names = ["new images", *(f"tree {tree}" for tree in range(len(votes) - 1)), "the vote"]
     _rule(ax, names, -1, len(pictures))
+    for row, n_right in enumerate((votes == np.asarray(truth)).sum(axis=1), start=1):
+        ax.text(len(pictures) - 0.3, row, f"{n_right} right", va="center", color=GREY)
     ax.axhline(len(votes) - 0.5, color=GREY, linewidth=0.8)
     return ax
 

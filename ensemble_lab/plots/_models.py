@@ -46,7 +46,7 @@ def points(
     scatter_classes(ax, _two_features(X), np.asarray(y), weights)
     label_features(ax, X)
     if legend:
-        ax.legend(frameon=True, edgecolor="none", handletextpad=0.1, borderpad=0.3, fontsize=9)
+        ax.legend(frameon=True, edgecolor=GREY, handletextpad=0.1, borderpad=0.3, fontsize=9)
     return ax
 
 
@@ -72,7 +72,7 @@ def boundary(
     label_features(ax, X)
     ax.set(title=title, xlim=grid.extent[:2], ylim=grid.extent[2:])
     if legend:
-        ax.legend(frameon=True, edgecolor="none", handletextpad=0.1, borderpad=0.3, fontsize=9)
+        ax.legend(frameon=True, edgecolor=GREY, handletextpad=0.1, borderpad=0.3, fontsize=9)
     return ax
 
 
@@ -87,11 +87,13 @@ def fits(
     title: str = "",
     ax: Axes | None = None,
 ) -> Axes:
-    """One regression curve, or a row of `predictions` for each of many, with the data or the truth."""
+    """One regression curve, or a row of `predictions` for each of many, with data or truth."""
     ax, lines = axes_or_new(ax), np.atleast_2d(predictions)
     if data is not None:
         ax.scatter(np.ravel(data[0]), data[1], 10, GREY, alpha=0.45, linewidths=0)
-    look = {"linewidth": 1.8} if len(lines) == 1 else {"linewidth": 0.7, "alpha": 0.3}
+    look: dict[str, Any] = (
+        {"linewidth": 1.8} if len(lines) == 1 else {"linewidth": 0.7, "alpha": 0.3}
+    )
     first, *_ = ax.plot(np.ravel(x), lines.T, color=BLUE, **look)
     if truth is not None:
         (true,) = ax.plot(np.ravel(x), truth, color=INK, linestyle="--")
@@ -109,8 +111,8 @@ def paint(ax: Axes, grid: Grid, shares: Array) -> None:
 
 
 def draw_borders(ax: Axes, grid: Grid, shares: Array, **look: Any) -> None:
-    n_classes, lines = shares.shape[1], []
-    for number in range(n_classes - 1):
+    lines: list[Any] = []
+    for number in range(shares.shape[1] - 1):
         lead = shares[:, number] - np.delete(shares, number, axis=1).max(axis=1)
         tracer = contour_generator(grid.xs, grid.ys, grid.fold(lead))
         lines += tracer.lines(-1e-9)  # just under zero, since a tie goes to the earlier class
@@ -123,7 +125,12 @@ def scatter_classes(
     areas = 30 * (np.ones(len(y)) if weights is None else np.asarray(weights) / np.mean(weights))
     for number, label in enumerate(np.unique(y) if classes is None else classes):
         mine = y == label
-        look = {"marker": marker(number), "edgecolors": "white", "linewidths": 0.4, "zorder": 2}
+        look: dict[str, Any] = {
+            "marker": marker(number),
+            "edgecolors": "white",
+            "linewidths": 0.4,
+            "zorder": 2,
+        }
         name = label if isinstance(label, str) else f"class {label}"
         ax.scatter(X[mine, 0], X[mine, 1], areas[mine], colour(number), label=name, **look)
 

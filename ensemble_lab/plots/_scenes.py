@@ -75,7 +75,10 @@ class BoundariesScene(Scene):
 
 class ForestScene(Scene):
     def stage(self, most_trees: int) -> None:
-        _frame_errors(self.axes[0], "trees", most_trees, "error on new images", top=0.9)
+        _frame_errors(self.axes[0], "trees", most_trees, "error on new images", top=1)
+        self.axes[0].set(yscale="log", ylim=(0.03, 1), yticks=[0.05, 0.1, 0.2, 0.5, 1])
+        self.axes[0].minorticks_off()
+        as_percent(self.axes[0].yaxis)
         self.axes[1].set(xlim=(-0.5, 7.5), ylim=(7.5, -0.5), xticks=[], yticks=[], aspect="equal")
         self.axes[1].set_xlabel("darker pixels are used more")
         self.axes[1].spines[:].set_visible(False)
@@ -89,7 +92,7 @@ class ForestScene(Scene):
         alike = "" if np.isnan(correlation) else f", correlation {correlation:.2f}"
         heading(left, f"Forest {curve[-1]:.1%}; trees {tree_error:.1%}{alike}")
         right.imshow(importances.reshape(8, 8), "Blues", vmin=0, vmax=0.08, interpolation="nearest")
-        heading(right, "Importance by impurity")
+        heading(right, "Pixels in use")
 
 
 def _frame_errors(ax: Axes, xlabel: str, most: int, ylabel: str, top: float) -> None:

@@ -35,6 +35,7 @@ PIXELS_PER_INCH = 96  # on the page; a still figure is stored finer, to stay sha
 STYLE: dict[Any, Any] = {
     "figure.figsize": (WIDTH, HEIGHT),
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.wspace": 0.05,
     "figure.facecolor": "white",
     "figure.titlesize": 12,
     "figure.titleweight": "bold",
@@ -69,12 +70,12 @@ def panels(
 ) -> list[Axes]:
     """A new figure with panels side by side. `share` names the axes they have in common: "xy"."""
     figure = plt.figure(figsize=(WIDTH, height))
-    sharing = {"sharex": "x" in share, "sharey": "y" in share}
+    sharing: dict[str, Any] = {"sharex": "x" in share, "sharey": "y" in share}
     return list(figure.subplots(1, n_panels, squeeze=False, width_ratios=widths, **sharing)[0])
 
 
 def show(finding: str, alt: str) -> None:
-    """Show the current figure, with its finding as the title and `alt` for those who cannot see it."""
+    """Show the current figure, with its finding as the title and `alt` as its alt text."""
     figure = plt.gcf()
     figure.suptitle(finding, x=0.006, ha="left")
     if kernel() is None:

@@ -45,7 +45,7 @@ class BaseTree(BaseEstimator):
     random_state: Seed = None
 
     def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the tree. A row of weight 2 pulls as hard as two rows; one of weight 0 is ignored."""
+        """Grow the tree. A row of weight 2 counts as two rows; one of weight 0 is ignored."""
         X = check_features(self, X, reset=True)
         target = self._encode(y, len(X))
         return self._fit_sorted(presort(X), target, check_weights(sample_weight, len(X)))

@@ -34,15 +34,14 @@ def grow(
     np.random.seed(seed)  # noqa: NPY002 (numba's own generator, of which each thread has one)
     goes_left, spare = scratch.goes_left, scratch.spare
     fill_lanes(X, sample, spare)
-    stack, n_waiting, n_nodes, deepest = scratch.stack, 1, np.int64(0), 0
+    stack, n_waiting, n_nodes, deepest = scratch.stack, 1, 0, 0
     stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = 0, sample.lanes.shape[1], 0, LEAF
     while n_waiting:
         n_waiting -= 1
         start, end, depth, parent = stack[n_waiting]
-        index, n_nodes, deepest = n_nodes, n_nodes + 1, max(deepest, depth)
-        if (
-            parent != LEAF
-        ):  # a left child is always the next node, so only right ones wait to be linked
+        n_nodes, deepest = n_nodes + 1, max(deepest, depth)
+        index = n_nodes - 1
+        if parent != LEAF:  # a right child; a left one is simply the node after its parent
             nodes.children_right[parent] = index
         node = add_leaf(nodes, index, start, end, sample, rules, scratch.node_sums)
         if depth == rules.max_depth or end - start < rules.min_samples_split or node.tie < 0:

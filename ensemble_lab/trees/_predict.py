@@ -8,7 +8,7 @@ from ensemble_lab.trees._state import LEAF, Nodes
 
 
 def as_columns(X: Array) -> Array:
-    """X with one feature to a row. Always a copy, since numba compiles anew for a read-only view."""
+    """X with one feature to a row. A copy, since numba compiles anew for a read-only view."""
     return np.array(X.T, dtype=np.float64, order="C")
 
 

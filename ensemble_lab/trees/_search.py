@@ -134,7 +134,7 @@ def tally(rows: Array, bin_of: Array, sample: Sample, scratch: Scratch) -> None:
 def cut_tally(
     missing_bin: np.int64, best: float, node: Node, rules: Rules, scratch: Scratch
 ) -> tuple[float, int, int, int]:
-    """The best gain, the bins on either side of its cut, and the missing side. Empties the tally."""
+    """The best gain, the bins beside its cut, and the missing side. Empties the tally."""
     n_bins = 0
     for bin_ in range(missing_bin + 1):
         scratch.bins[n_bins] = bin_

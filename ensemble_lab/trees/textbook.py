@@ -11,7 +11,16 @@ import numpy as np
 
 from ensemble_lab._types import Array
 
-__all__ = ["best_split", "entropy", "gini", "grow", "predict_row", "squared_error", "sweep"]
+__all__ = [
+    "best_random_split",
+    "best_split",
+    "entropy",
+    "gini",
+    "grow",
+    "predict_row",
+    "squared_error",
+    "sweep",
+]
 
 Impurity = Callable[[Array, Array], float]
 
@@ -68,6 +77,15 @@ def best_split(X: Array, y: Array, weights: Array, impurity: Impurity) -> Split 
         for threshold, gain in zip(*sweep(x, y, weights, impurity), strict=True)
     ]
     return max(splits, key=lambda split: split.gain, default=None)
+
+
+def best_random_split(
+    X: Array, y: Array, weights: Array, impurity: Impurity, F: int, rng: np.random.Generator
+) -> Split | None:
+    """A random forest's split: the best question about F features, drawn for this split alone."""
+    offered = rng.choice(X.shape[1], size=F, replace=False)
+    split = best_split(X[:, offered], y, weights, impurity)
+    return split and split._replace(feature=int(offered[split.feature]))
 
 
 def leaf_value(y: Array, weights: Array, impurity: Impurity) -> Any:

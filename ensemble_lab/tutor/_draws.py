@@ -27,8 +27,8 @@ def as_indices(
     """The draws as one array, if each has this shape and holds numbers of rows or features."""
     for draw in draws:
         if shape_of(draw) != shape:
-            size = " by ".join(map(str, shape))
-            raise trial.wrong(f"The result should hold {size} {of} numbers.", yours=describe(draw))
+            message = f"The result should be {of} numbers in shape {shape}, not {shape_of(draw)}."
+            raise trial.wrong(message, yours=describe(draw))
         if np.asarray(draw).dtype.kind not in "iu":
             message = f"Your {of} numbers are not integers, so they cannot index an array."
             raise trial.wrong(message, yours=describe(draw))

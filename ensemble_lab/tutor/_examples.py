@@ -17,42 +17,52 @@ Case = dict[str, Any]
 class Examples:
     """A judge that compares the answer with a right function, on tiny cases and then fresh ones.
 
-    Each mistake is a function that makes it, under the sentence that names it.
+    A mistake is the sentence that names it, and a function that makes it. In a search, where
+    several results can be equally good, `cost(result, **case)` says how good one is.
     """
 
     cases: Callable[[np.random.Generator], Iterable[Case]]
     right: Callable[..., Any]
-    mistakes: dict[str, Callable[..., Any]]
-    also_right: Callable[..., bool] | None = None  # (result, **case), where several results are
+    mistakes: list[tuple[str, Callable[..., Any]]]
+    cost: Callable[..., float | None] | None = None  # None for a result of the wrong form
 
     def __call__(self, trial: Trial, rng: np.random.Generator) -> None:
         cases = list(self.cases(rng))
         results = [trial(**case) for case in cases]
         for number, (case, result) in enumerate(zip(cases, results, strict=True)):
             expected = self.right(**case)
-            if not same(result, expected) and not (
-                self.also_right and self.also_right(result, **case)
-            ):
+            if not self._is_as_good(result, expected, case):
                 message = self._name_mistake(cases, results, number) or _mismatch(result, expected)
                 trial(**case)  # again, so that the input and the prints on show are this case's
-                raise trial.wrong(message, expected=describe(expected), yours=describe(result))
+                raise trial.wrong(
+                    message, expected=self._show(expected, case), yours=self._show(result, case)
+                )
+
+    def _is_as_good(self, result: Any, other: Any, case: Case) -> bool:
+        cost = self.cost(result, **case) if self.cost else None
+        if self.cost is None or cost is None:
+            return same(result, other)
+        return same(cost, self.cost(other, **case))
+
+    def _show(self, result: Any, case: Case) -> str:
+        cost = self.cost(result, **case) if self.cost else None
+        return describe(result) + ("" if cost is None else f", which costs {cost:g}")
 
     def _name_mistake(self, cases: list[Case], results: list[Any], failed: int) -> str:
         """The mistake that gives the failing result, and nearly all the others as well."""
         best, most = "", 0.75 * len(cases)
-        for message, mistake in self.mistakes.items():
-            matches = [_gives(mistake, *pair) for pair in zip(cases, results, strict=True)]
+        for message, mistake in self.mistakes:
+            matches = [self._gives(mistake, *pair) for pair in zip(cases, results, strict=True)]
             if matches[failed] and sum(matches) > most:
                 best, most = message, sum(matches)
         return best
 
-
-def _gives(mistake: Callable[..., Any], case: Case, result: Any) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return same(result, mistake(**case))
-    except (ValueError, IndexError, ZeroDivisionError):  # a mistake may well crash on some cases
-        return False
+    def _gives(self, mistake: Callable[..., Any], case: Case, result: Any) -> bool:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return self._is_as_good(result, mistake(**case), case)
+        except (ValueError, IndexError, ZeroDivisionError):  # a mistake may crash on some cases
+            return False
 
 
 def _mismatch(result: Any, expected: Any) -> str:

@@ -68,7 +68,11 @@ class NumberTask(Task):
         if self._is_near(float(number) / 100, self.right):
             raise _wrong("That looks like a percentage. Give it as a number from 0 to 1.", answer)
         if math.isclose(number, self.right, abs_tol=10 * self.tolerance):
-            raise _wrong("That is close. Keep more decimals along the way.", answer)
+            raise _wrong(
+                "That is near, but not the number. Check each step, "
+                "and keep more decimals along the way.",
+                answer,
+            )
         raise _wrong("That is not the number. Work through it one step at a time.", answer)
 
     def _is_near(self, number: float, target: float) -> bool:

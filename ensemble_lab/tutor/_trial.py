@@ -13,10 +13,11 @@ from ensemble_lab.tutor._values import clip, describe, describe_call, same
 from ensemble_lab.tutor._verdict import Outcome, Rejected, Verdict
 
 _TIPS = {
-    NameError: "Is the name spelt rightly, and have you run the cell that defines or imports it?",
-    IndexError: "Compare the index with the shape of the input below.",
-    SystemExit: "Hand the result back with `return`, not `exit`.",
-    RecursionError: "The function keeps calling itself and never reaches an end.",
+    "NameError": "Is the name spelt rightly, and have you run the cell that defines or imports it?",
+    "too many indices": "A tuple indexes several axes at once. To pick several rows, use a list.",
+    "inhomogeneous shape": "You stack arrays whose shapes differ.",
+    "SystemExit": "Hand the result back with `return`, not `exit`.",
+    "RecursionError": "The function keeps calling itself and never reaches an end.",
 }
 
 
@@ -82,8 +83,17 @@ class Trial:
             )
             return self._rejection(Outcome.CRASHED, message, {})
         evidence = {"error": clip(f"{type(error).__name__}: {error}"), **self._failing_line(error)}
-        message = f"Your function stopped with an error. {_TIPS.get(type(error), '')}".strip()
+        message = f"Your function stopped with an error. {self._tip(error)}".strip()
         return self._rejection(Outcome.CRASHED, message, evidence)
+
+    def _tip(self, error: BaseException) -> str:
+        running = {frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)}
+        for name, helper in self.given.items():
+            if getattr(helper, "__code__", None) in running:
+                call = f"{name}({', '.join(inspect.signature(helper).parameters)})"
+                return f"It arose inside `{call}`, so check each thing that you pass to it."
+        problem = f"{type(error).__name__}: {error}"
+        return next((tip for sign, tip in _TIPS.items() if sign in problem), "")
 
     def _failing_line(self, error: BaseException) -> dict[str, str]:
         file = getattr(getattr(self.answer, "__code__", None), "co_filename", None)

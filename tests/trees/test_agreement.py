@@ -115,3 +115,16 @@ def test_whole_weights_equal_repeated_rows(problem):
     weighted = tree_of(ours, criterion).fit(X, y, times)
     repeated = tree_of(ours, criterion).fit(X.repeat(times, axis=0), y.repeat(times))
     assert_close(weighted.predict(X + 0.1), repeated.predict(X + 0.1))
+
+
+def test_the_engine_draws_features_as_the_textbook_does():
+    X, y = ours.datasets.make_twonorm(40, random_state=0)
+    X, ones, rng = X[:, :5], np.ones(40), np.random.default_rng(0)
+    stump = ours.DecisionTreeClassifier(max_depth=1, max_features=2, random_state=rng)
+    engine = [stump.fit(X, y).tree_.feature[0] for _ in range(300)]
+    book = [
+        textbook.best_random_split(X, y, ones, textbook.gini, 2, rng).feature for _ in range(300)
+    ]
+    shares = [np.bincount(features, minlength=5) / 300 for features in (engine, book)]
+    np.testing.assert_allclose(*shares, atol=0.1)
+    np.testing.assert_allclose(np.sort(shares[0]), [0, 0.1, 0.2, 0.3, 0.4], atol=0.08)

@@ -99,7 +99,7 @@ draw_bag = CodeTask(
 
 def _judge_balanced_bags(trial: Trial, rng: np.random.Generator) -> None:
     three_classes = rng.permutation(
-        np.repeat([2, 5, 7], rng.permutation([3, 5, rng.integers(6, 9)]))
+        np.repeat([2, 5, 7], rng.permutation([3, 5, int(rng.integers(6, 9))]))
     )
     for y in (np.array([0, 0, 1, 0, 0, 1, 0]), three_classes):
         _, numbers, sizes = np.unique(y, return_inverse=True, return_counts=True)
@@ -164,6 +164,13 @@ def mean_probabilities(probabilities: list[Array], seen: list[Array], n_classes:
     return _spread_out(probabilities, seen, n_classes).mean(axis=0)
 
 
+def _overwriting(probabilities: list[Array], seen: list[Array], n_classes: int) -> Array:
+    total = np.zeros((len(probabilities[0]), n_classes))
+    for table, classes in zip(probabilities, seen, strict=True):
+        total[:, classes] = table
+    return total / len(probabilities)
+
+
 def _probability_cases(rng: np.random.Generator) -> Iterator[Case]:
     tiny = [np.array([[0.2, 0.6, 0.2]]), np.array([[0.4, 0.6]])]
     yield {"probabilities": tiny, "seen": [np.array([0, 1, 2]), np.array([0, 2])], "n_classes": 3}
@@ -200,25 +207,31 @@ def mean_probabilities(probabilities, seen, n_classes):
     judge=Examples(
         _probability_cases,
         mean_probabilities,
-        {
-            "A member's columns still land on the first classes, not on the ones that it saw.": (
+        [
+            (
+                "A member's columns still land on the first classes, not on the ones that it saw.",
                 lambda probabilities, seen, n_classes: mean_probabilities(
                     probabilities, [np.arange(len(classes)) for classes in seen], n_classes
-                )
+                ),
             ),
-            "You average each class only over the members that saw it, so a row sums to more than "
-            "1. The others give it probability 0.": lambda **case: np.nanmean(
-                _spread_out(**case, fill=np.nan), axis=0
+            (
+                "You average each class only over the members that saw it, "
+                "so a row sums to more than "
+                "1. The others give it probability 0.",
+                lambda **case: np.nanmean(_spread_out(**case, fill=np.nan), axis=0),
             ),
-            "You leave out the members that missed a class. They still get their vote.": (
+            (
+                "You leave out the members that missed a class. They still get their vote.",
                 lambda probabilities, n_classes, **_: np.mean(
                     [p for p in probabilities if p.shape[1] == n_classes], axis=0
-                )
+                ),
             ),
-            "This is the sum. Divide by the number of members.": lambda **case: _spread_out(
-                **case
-            ).sum(axis=0),
-        },
+            ("Each member overwrites the ones before it. Add with `+=`.", _overwriting),
+            (
+                "This is the sum. Divide by the number of members.",
+                lambda **case: _spread_out(**case).sum(axis=0),
+            ),
+        ],
     ),
 )
 
@@ -257,6 +270,7 @@ def _judge_one_ensemble(
     def draw() -> Array:
         """Gives a new bag at each call."""
         bags.append(rng.integers(len(y), size=len(y)))
+        bags[-1][0] = bags[-1][-1]  # a repeat, so that no bag is the whole table by chance
         return bags[-1].copy()
 
     class Member(_Member):
@@ -292,11 +306,16 @@ def _training_fault(
     if len(bags) < n_members:
         return "Your members do not each get a bag of their own. Call `draw()` once for each."
     for member in fits:
-        if not any(same(member.X, X[bag]) and same(member.y, y[bag]) for bag in bags):
+        if not any(_rows(member.X, member.y) == _rows(X[bag], y[bag]) for bag in bags):
             return (
                 "A member's labels do not belong to its rows. Index `X` and `y` with the same bag."
             )
     return ""
+
+
+def _rows(X: Array, y: Array) -> list[list[float]]:
+    """Labelled rows, in an order that does not depend on the order they came in."""
+    return sorted(np.column_stack([X, y]).tolist())
 
 
 def _voting_fault(result: Any, expected: Array, answers: Array) -> str:

@@ -1,5 +1,6 @@
 """The tasks of exercise 04."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -25,7 +26,7 @@ forest_variance = NumberTask(
     hints=(
         "Split one tree's variance into the part that all the trees share and the part "
         "that is its own.",
-        "The shared part is ρσ². Averaging leaves it alone, "
+        "The shared part is rσ². Averaging leaves it alone, "
         "and divides the rest by the number of trees.",
     ),
     moral="Endlessly many trees would only reach 1.0. To go lower, they must be less correlated.",
@@ -34,9 +35,9 @@ forest_variance = NumberTask(
     mistakes={
         0.4: "That is σ²/M, which holds only for independent trees.",
         1.0: "That is the floor, for endlessly many trees. Ten keep some variance of their own.",
-        1.4: "Only the unshared part, (1 − ρ)σ², is divided by M. You divide all of σ².",
+        1.4: "Only the unshared part, (1 − r)σ², is divided by M. You divide all of σ².",
         0.3: "That is the trees' own part. Add the shared part, which no averaging removes.",
-        3.1: "You have swapped ρ and 1 − ρ. It is the shared part that stays.",
+        3.1: "You have swapped r and 1 − r. It is the shared part that stays.",
         5.2: "You have squared the 4, but it is already the variance.",
     },
 )
@@ -73,6 +74,9 @@ def _judge_offers(trial: Trial, rng: np.random.Generator) -> None:
         if has_repeats(offers).any():
             message = "A split is offered the same feature twice. Draw without replacement."
             raise trial.wrong(message, yours=describe(offers[has_repeats(offers).any(axis=1)][0]))
+        if offers.max() < n_drawn:
+            message = "You draw from the first `n_drawn` features only. Draw from all `n_features`."
+            raise trial.wrong(message, yours=describe(offers[0]))
         if (np.sort(offers) == np.sort(offers[:, :1])).all():
             message = "Every split is still offered the same features. That is a random subspace."
             raise trial.wrong(message, yours=describe(offers[0]))
@@ -123,11 +127,20 @@ def _random_forest(rng: np.random.Generator, y: Array, error: float) -> tuple[Ar
     return np.where(in_bag | (rng.random(in_bag.shape) > error), y, guesses), in_bag
 
 
+def _each_row(decide: Callable[[Array], Any]) -> Callable[..., list[Any]]:
+    """An out-of-bag vote that asks the right trees, and then decides in its own way."""
+    return lambda predictions, in_bag: [
+        decide(votes[~saw]) if not saw.all() else -1
+        for votes, saw in zip(predictions.T, in_bag.T, strict=True)
+    ]
+
+
 def _oob_cases(rng: np.random.Generator) -> Iterator[Case]:
     in_bag = np.array([[1, 0, 1], [1, 0, 1], [0, 1, 1]], bool)
     yield {"predictions": np.array([[0, 2, 1], [0, 1, 1], [2, 0, 1]]), "in_bag": in_bag}
     for n_rows in rng.integers(6, 12, size=12):
-        predictions, in_bag = _random_forest(rng, rng.integers(3, size=n_rows), error=0.9)
+        predictions, in_bag = rng.integers(3, size=(5, n_rows)), rng.random((5, n_rows)) < 0.55
+        in_bag[:, rng.integers(n_rows)] = True
         yield {"predictions": predictions, "in_bag": in_bag}
 
 
@@ -145,24 +158,38 @@ oob_vote_task = CodeTask(
     judge=Examples(
         _oob_cases,
         oob_vote,
-        {
-            "You ask the trees that did see the row. They have memorised it: ask the others.": (
-                lambda predictions, in_bag: _vote_where(predictions, in_bag)
+        [
+            (
+                "You ask the trees that did see the row. They have memorised it: ask the others.",
+                lambda predictions, in_bag: _vote_where(predictions, in_bag),
             ),
-            "Every tree votes, even those that trained on the row.": (
-                lambda predictions, in_bag: _vote_where(predictions, np.ones_like(in_bag))
+            (
+                "Every tree votes, even those that trained on the row.",
+                lambda predictions, in_bag: _vote_where(predictions, np.ones_like(in_bag)),
             ),
-            "A row that is in every bag gets class 0, "
-            "as if someone had voted for it. Give it -1.": (
-                lambda predictions, in_bag: _vote_where(predictions, ~in_bag, nobody=0)
+            (
+                "A row that is in every bag gets class 0, "
+                "as if someone had voted for it. Give it -1.",
+                lambda predictions, in_bag: _vote_where(predictions, ~in_bag, nobody=0),
             ),
-            "You blank out a tree's vote by making it 0, but 0 is a class, "
-            "and collects those votes.": (
+            (
+                "Your ties go to the label that was voted for first. "
+                "They should go to the smallest.",
+                _each_row(lambda votes: Counter(votes).most_common(1)[0][0]),
+            ),
+            (
+                "You take votes for class 0 to be no votes. Test the number of votes, "
+                "not their values.",
+                _each_row(lambda votes: np.bincount(votes).argmax() if votes.any() else -1),
+            ),
+            (
+                "You blank out a tree's vote by making it 0, but 0 is a class, "
+                "and collects those votes.",
                 lambda predictions, in_bag: np.where(
                     in_bag.all(axis=0), -1, _vote_where(predictions * ~in_bag, np.ones_like(in_bag))
-                )
+                ),
             ),
-        },
+        ],
     ),
 )
 
@@ -222,7 +249,7 @@ def _oob_error(votes: Array, y: Array) -> float:
     return float(np.mean(votes[votes >= 0] != y[votes >= 0]))
 
 
-def _for_each_forest(measure: Callable[[Array, Array, Array], Any]) -> Callable[..., list[Any]]:
+def _for_each_forest(measure: Callable[..., Any]) -> Callable[..., list[Any]]:
     return lambda candidates, grow, y, **_: [measure(*grow(F), y) for F in candidates]
 
 
@@ -260,31 +287,44 @@ oob_errors = CodeTask(
     judge=Examples(
         _tuning_cases,
         _for_each_forest(lambda said, in_bag, y: _oob_error(oob_vote(said, in_bag), y)),
-        {
-            "Rows that got no vote count as mistakes. Leave them out of the score.": (
-                _for_each_forest(lambda said, in_bag, y: np.mean(oob_vote(said, in_bag) != y))
+        [
+            (
+                "Rows that got no vote count as mistakes. Leave them out of the score.",
+                _for_each_forest(lambda said, in_bag, y: np.mean(oob_vote(said, in_bag) != y)),
             ),
-            "You leave out the rows with no vote, but still divide by the number of all rows.": (
+            (
+                "You leave out the rows with no vote, but still divide by the number of all rows.",
                 _for_each_forest(
                     lambda said, in_bag, y: np.mean(
                         (oob_vote(said, in_bag) != y) & ~in_bag.all(axis=0)
                     )
-                )
+                ),
             ),
-            "This is the error of single trees on rows they missed. Let them vote first, "
-            "then score the vote.": (
-                _for_each_forest(lambda said, in_bag, y: np.mean((said != y)[~in_bag]))
+            (
+                "This is the error of single trees on rows they missed. Let them vote first, "
+                "then score the vote.",
+                _for_each_forest(lambda said, in_bag, y: np.mean((said != y)[~in_bag])),
             ),
-            "This is the accuracy. The task asks for the error.": (
-                _for_each_forest(lambda said, in_bag, y: 1 - _oob_error(oob_vote(said, in_bag), y))
+            (
+                "This is the number of wrong rows. The error is their share.",
+                _for_each_forest(
+                    lambda said, in_bag, y: np.sum(
+                        (oob_vote(said, in_bag) != y) & ~in_bag.all(axis=0)
+                    )
+                ),
             ),
-            "You drop the rows voted as class 0 along with those that have no vote. "
-            "Only -1 means none.": (
+            (
+                "This is the accuracy. The task asks for the error.",
+                _for_each_forest(lambda said, in_bag, y: 1 - _oob_error(oob_vote(said, in_bag), y)),
+            ),
+            (
+                "You drop the rows voted as class 0 along with those that have no vote. "
+                "Only -1 means none.",
                 _for_each_forest(
                     lambda said, in_bag, y: _oob_error(oob_vote(said, in_bag) - 1, y - 1)
-                )
+                ),
             ),
-        },
+        ],
     ),
 )
 

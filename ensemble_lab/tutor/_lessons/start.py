@@ -31,16 +31,18 @@ TASKS: list[Task] = [
         judge=Examples(
             _cases,
             right=lambda predicted, truth: np.mean(predicted != truth),
-            mistakes={
-                "This is the accuracy, the share that is right. "
-                "The error is the share that is wrong.": (
-                    lambda predicted, truth: np.mean(predicted == truth)
+            mistakes=[
+                (
+                    "This is the accuracy, the share that is right. "
+                    "The error is the share that is wrong.",
+                    lambda predicted, truth: np.mean(predicted == truth),
                 ),
-                "This counts the mistakes. "
-                "Divide by the number of predictions to get their share.": (
-                    lambda predicted, truth: np.sum(predicted != truth)
+                (
+                    "This counts the mistakes. "
+                    "Divide by the number of predictions to get their share.",
+                    lambda predicted, truth: np.sum(predicted != truth),
                 ),
-            },
+            ],
         ),
     )
 ]

@@ -60,7 +60,13 @@ def leaf_label(y: Array, weights: Array) -> int:
 
 
 def _leaf_cases(rng: np.random.Generator) -> Iterator[Case]:
-    for y, weights in [([0, 0, 2], [1, 1, 3]), ([4, 1, 1], [3, 2, 2]), ([5, 3], [1, 1])]:
+    for y, weights in [
+        ([0, 0, 2], [1, 1, 3]),
+        ([4, 1, 1], [3, 2, 2]),
+        ([5, 3], [1, 1]),
+        ([3, 7, 5], [1, 2, 2]),
+        ([3, 5], [1, 1]),
+    ]:
         yield {"y": np.array(y), "weights": np.array(weights, float)}
     for n_rows in rng.integers(4, 12, size=20):
         yield {"y": rng.choice([0, 2, 3, 7], n_rows), "weights": rng.integers(1, 30, n_rows) / 4}
@@ -85,21 +91,37 @@ leaf_label_task = CodeTask(
     judge=Examples(
         _leaf_cases,
         leaf_label,
-        {
-            "You count rows and ignore their weights.": lambda y, weights: np.bincount(y).argmax(),
-            "You take the class of the single heaviest row. Add up each class's weights.": (
-                lambda y, weights: y[weights.argmax()]
+        [
+            (
+                "You count rows and ignore their weights.",
+                lambda y, weights: np.bincount(y).argmax(),
             ),
-            "You return the winner's place in the list of classes, not its label.": (
-                lambda y, weights: _by_class(y, weights, np.sum).argmax()
+            (
+                "You take the class of the single heaviest row. Add up each class's weights.",
+                lambda y, weights: y[weights.argmax()],
             ),
-            "You compare the classes' average weights. Compare their totals.": (
-                lambda y, weights: np.unique(y)[_by_class(y, weights, np.mean).argmax()]
+            (
+                "You return the winner's place in the list of classes, not its label.",
+                lambda y, weights: _by_class(y, weights, np.sum).argmax(),
             ),
-            "Your ties go to the larger label. They should go to the smaller.": (
-                lambda y, weights: y.max() - leaf_label(y.max() - y, weights)
+            (
+                "You compare the classes' average weights. Compare their totals.",
+                lambda y, weights: np.unique(y)[_by_class(y, weights, np.mean).argmax()],
             ),
-        },
+            (
+                "You return the winner's total weight, not its label.",
+                lambda y, weights: np.bincount(y, weights).max(),
+            ),
+            (
+                "Your ties go to the label that comes first in `y`. "
+                "They should go to the smallest.",
+                lambda y, weights: y[np.bincount(y, weights)[y].argmax()],
+            ),
+            (
+                "Your ties go to the larger label. They should go to the smaller.",
+                lambda y, weights: y.max() - leaf_label(y.max() - y, weights),
+            ),
+        ],
     ),
 )
 
@@ -135,28 +157,43 @@ thresholds_task = CodeTask(
     judge=Examples(
         _threshold_cases,
         thresholds,
-        {
-            "You still pair values in the order they came in. Sort them first.": lambda x: _halfway(
-                x
+        [
+            (
+                "You still pair values in the order they came in. Sort them first.",
+                lambda x: _halfway(x),
             ),
-            "Sorted now, but a repeated value gives a threshold on top of itself. Drop repeats.": (
-                lambda x: _halfway(np.sort(x))
+            (
+                "Sorted now, but a repeated value gives a threshold on top of itself. "
+                "Drop repeats.",
+                lambda x: _halfway(np.sort(x)),
             ),
-            "You drop repeated thresholds, but it is repeated values that must go, beforehand.": (
-                lambda x: np.unique(_halfway(np.sort(x)))
+            (
+                "The repeats are gone, but the values are still in the order they came "
+                "in. Sort them.",
+                lambda x: _halfway(np.array(list(dict.fromkeys(x)))),
             ),
-            "You sort the midpoints, but it is the values that must be sorted, beforehand.": (
-                lambda x: np.unique(_halfway(x))
+            (
+                "The repeats are gone, but a set is not sorted.",
+                lambda x: _halfway(np.array(list(set(x)))),
             ),
-            "These are the values themselves. A threshold lies halfway between two.": lambda x: (
-                np.unique(x)
+            (
+                "You drop repeated thresholds, but it is repeated values that must go, beforehand.",
+                lambda x: np.unique(_halfway(np.sort(x))),
             ),
-        },
+            (
+                "You sort the midpoints, but it is the values that must be sorted, beforehand.",
+                lambda x: np.unique(_halfway(x)),
+            ),
+            (
+                "These are the values themselves. A threshold lies halfway between two.",
+                lambda x: np.unique(x),
+            ),
+        ],
     ),
 )
 
 
-def _follow(tree: Any, row: Array, goes_left: Callable[[float, dict], bool]) -> Any:
+def _follow(tree: Any, row: Array, goes_left: Callable[[Any, dict], bool]) -> Any:
     while isinstance(tree, dict):
         tree = tree["left" if goes_left(row[tree["feature"]], tree) else "right"]
     return tree
@@ -168,7 +205,7 @@ def _rule(value: float, node: dict) -> bool:
 
 def _random_tree(rng: np.random.Generator, depth: int) -> Any:
     if depth == 0:
-        return int(rng.integers(100))
+        return int(rng.integers(100)) if rng.random() < 0.5 else int(rng.integers(100)) / 4
     return {
         "feature": int(rng.integers(3)),
         "threshold": float(rng.integers(1, 4)),
@@ -210,23 +247,29 @@ follow = CodeTask(
     judge=Examples(
         _follow_cases,
         _following(_rule),
-        {
-            "Your gaps always go right. Any comparison with NaN is false, "
-            "so ask `np.isnan` first.": (
-                _following(lambda value, node: value <= node["threshold"])
+        [
+            (
+                "Your gaps always go right. Any comparison with NaN is false, "
+                "so ask `np.isnan` first.",
+                _following(lambda value, node: value <= node["threshold"]),
             ),
-            'Your gaps always go left. Each node names their side, under `"missing"`.': (
-                _following(lambda value, node: not value > node["threshold"])
+            (
+                'Your gaps always go left. Each node names their side, under `"missing"`.',
+                _following(lambda value, node: not value > node["threshold"]),
             ),
-            "A value that equals the threshold should go left: use `<=`.": (
-                _following(lambda value, node: _rule(value, node) and value != node["threshold"])
+            (
+                "A value that equals the threshold should go left: use `<=`.",
+                _following(lambda value, node: _rule(value, node) and value != node["threshold"]),
             ),
-            "You answer only the first question. Go on until you reach a leaf.": lambda tree, row: (
-                tree["left" if _rule(row[tree["feature"]], tree) else "right"]
-                if isinstance(tree, dict)
-                else tree
+            (
+                "You answer only the first question. Go on until you reach a leaf.",
+                lambda tree, row: (
+                    tree["left" if _rule(row[tree["feature"]], tree) else "right"]
+                    if isinstance(tree, dict)
+                    else tree
+                ),
             ),
-        },
+        ],
     ),
 )
 
@@ -252,17 +295,23 @@ def _counting_rows(X: Array, y: Array, weights: Array, **_: Any) -> tuple[int, f
     return _best_stump(X, y, weights, pick=lambda stumps, key: min(stumps, key=n_wrong))
 
 
-def _is_a_best_stump(result: Any, X: Array, y: Array, weights: Array, **_: Any) -> bool:
+def _result_cost(result: Any, X: Array, y: Array, weights: Array, **_: Any) -> float | None:
     if shape_of(result) != (2,) or result[0] not in range(X.shape[1]):
-        return False
-    lowest = _stump_cost(X, y, weights, *_best_stump(X, y, weights))
-    return _stump_cost(X, y, weights, int(result[0]), result[1]) <= lowest + 1e-9
+        return None
+    return _stump_cost(X, y, weights, int(result[0]), result[1])
 
 
 def _stump_cases(rng: np.random.Generator) -> Iterator[Case]:
     helpers = {"thresholds": thresholds, "leaf_label": leaf_label}
     X, y = np.array([[1.0, 1], [1, 2], [2, 3], [1, 4], [1, 5]]), np.array([0, 1, 1, 0, 1])
     yield {"X": X, "y": y, "weights": np.array([1.0, 1, 1, 6, 3]), **helpers}
+    for labels in ([0, 1, 1, 1], [1, 1, 1, 0]):  # only the first threshold will do, or the last
+        yield {
+            "X": np.arange(4.0)[:, None],
+            "y": np.array(labels),
+            "weights": np.ones(4),
+            **helpers,
+        }
     for n_rows in rng.integers(8, 16, size=15):
         X, y = rng.integers(0, 20, (n_rows, 3)) / 2, rng.integers(3, size=n_rows)
         yield {"X": X, "y": y, "weights": 2.0 ** rng.integers(-2, 4, n_rows), **helpers}
@@ -284,26 +333,31 @@ best_stump = CodeTask(
     judge=Examples(
         _stump_cases,
         _best_stump,
-        {
-            "You ignore the weights. A mistake costs the weight of its row.": (
-                lambda X, y, **_: _best_stump(X, y, np.ones(len(y)))
+        [
+            (
+                "You ignore the weights. A mistake costs the weight of its row.",
+                lambda X, y, **_: _best_stump(X, y, np.ones(len(y))),
             ),
-            "You count the wrong rows. Add up their weights instead.": _counting_rows,
-            "You search only the first feature. Is your `return` inside the loop?": (
-                lambda X, **case: _best_stump(X[:, :1], **case)
+            ("You count the wrong rows. Add up their weights instead.", _counting_rows),
+            (
+                "You search only the first feature. Is your `return` inside the loop?",
+                lambda X, **case: _best_stump(X[:, :1], **case),
             ),
-            "You keep the best of the last feature only. "
-            "Is the best so far reset inside the loop?": (
-                lambda X, **case: (X.shape[1] - 1, _best_stump(X[:, -1:], **case)[1])
+            (
+                "You keep the best of the last feature only. "
+                "Is the best so far reset inside the loop?",
+                lambda X, **case: (X.shape[1] - 1, _best_stump(X[:, -1:], **case)[1]),
             ),
-            "You keep the stump with the highest cost.": lambda **case: _best_stump(
-                **case, pick=max
+            (
+                "You keep the stump with the highest cost.",
+                lambda **case: _best_stump(**case, pick=max),
             ),
-            "You return `(threshold, feature)`. The feature comes first.": lambda **case: (
-                _best_stump(**case)[::-1]
+            (
+                "You return `(threshold, feature)`. The feature comes first.",
+                lambda **case: _best_stump(**case)[::-1],
             ),
-        },
-        also_right=_is_a_best_stump,
+        ],
+        cost=_result_cost,
     ),
 )
 

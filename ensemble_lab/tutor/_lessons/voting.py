@@ -31,6 +31,7 @@ three_voters = NumberTask(
             "In each pair of wrong voters, you have left out the chance that the third is right."
         ),
         0.104: "That treats each voter as having the average error, 0.2. Keep their own errors.",
+        0.1: "That is the best voter's own error. The vote depends on all three.",
         0.2: "That is the voters' average error. A vote is lost only if two or more err at once.",
         0.006: "That is the chance that all three are wrong. Two wrong votes are enough to lose.",
         0.496: "That is the chance that at least one is wrong, but one wrong voter is outvoted.",
@@ -66,7 +67,7 @@ def plurality(votes: Array) -> Array:
 
 def _vote_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"votes": np.array([[0, 2], [0, 1], [2, 2]])}
-    yield {"votes": np.array([[2, 0], [1, 3]])}
+    yield {"votes": np.array([[2, 0, 8], [1, 3, 1]])}
     yield {"votes": np.array([[3], [3], [0], [1], [2]])}
     for _ in range(15):
         yield {"votes": rng.integers(rng.integers(3, 7), size=rng.integers([1, 2], 9))}
@@ -86,26 +87,42 @@ plurality_task = CodeTask(
     judge=Examples(
         _vote_cases,
         plurality,
-        {
-            "You count along each voter's row. An election is a column.": lambda votes: plurality(
-                votes.T
+        [
+            (
+                "You count along each voter's row. An election is a column.",
+                lambda votes: plurality(votes.T),
             ),
-            "You average the labels, but they are names: halfway from 0 to 2 is not class 1.": (
-                lambda votes: votes.mean(axis=0).round()
+            (
+                "You average the labels, but they are names: halfway from 0 to 2 is not class 1.",
+                lambda votes: votes.mean(axis=0).round(),
             ),
-            "You take the median, but labels have no order. Count each one's votes.": (
-                lambda votes: np.median(votes, axis=0)
+            (
+                "You take the median, but labels have no order. Count each one's votes.",
+                lambda votes: np.median(votes, axis=0),
             ),
-            "Your ties go to the largest label. They should go to the smallest.": (
-                lambda votes: votes.max() - plurality(votes.max() - votes)
+            (
+                "Your ties go to the largest label. They should go to the smallest.",
+                lambda votes: votes.max() - plurality(votes.max() - votes),
             ),
-            "Your ties go to the label that was voted for first. They should go to the smallest.": (
-                lambda votes: [Counter(column).most_common(1)[0][0] for column in votes.T]
+            (
+                "Your ties go to the label that was voted for first. "
+                "They should go to the smallest.",
+                lambda votes: [Counter(column).most_common(1)[0][0] for column in votes.T],
             ),
-            "You return the winner's number of votes, not its label.": (
-                lambda votes: [np.bincount(column).max() for column in votes.T]
+            (
+                "Your ties fall wherever a set or a dictionary happens to put them. "
+                "They should go to the smallest label.",
+                lambda votes: [max(set(c), key=list(c).count) for c in votes.T],
             ),
-        },
+            (
+                "You return the winner's place among the labels that occur, not its label.",
+                lambda votes: [np.unique(c, return_counts=True)[1].argmax() for c in votes.T],
+            ),
+            (
+                "You return the winner's number of votes, not its label.",
+                lambda votes: [np.bincount(column).max() for column in votes.T],
+            ),
+        ],
     ),
 )
 
@@ -116,6 +133,8 @@ def _tail(more_than: int, n_voters: int, error: float) -> float:
 
 def crowd_error(n_voters: int, error: float) -> float:
     """A right version of your `crowd_error`."""
+    if n_voters % 1:
+        raise ValueError(f"n_voters is {n_voters}, which is not a whole number")
     return (_tail(n_voters // 2, n_voters, error) + _tail((n_voters - 1) // 2, n_voters, error)) / 2
 
 
@@ -151,17 +170,22 @@ def crowd_error(n_voters, error):
     judge=Examples(
         _crowd_cases,
         crowd_error,
-        {
-            "A tie still counts as a right answer. The coin loses half of the ties.": (
-                lambda n_voters, error: _tail(n_voters // 2, n_voters, error)
+        [
+            (
+                "A tie still counts as a right answer. The coin loses half of the ties.",
+                lambda n_voters, error: _tail(n_voters // 2, n_voters, error),
             ),
-            "Now every tie counts as wrong. The coin loses only half of them.": (
-                lambda n_voters, error: _tail((n_voters - 1) // 2, n_voters, error)
+            (
+                "Now every tie counts as wrong. The coin loses only half of them.",
+                lambda n_voters, error: _tail((n_voters - 1) // 2, n_voters, error),
             ),
-            "You add half a tie for odd crowds too, but an odd crowd cannot tie.": _half_a_tie,
-            "Your sum starts too early: it counts ties, and even a wrong minority, "
-            "as lost votes.": (lambda n_voters, error: _tail(n_voters // 2 - 1, n_voters, error)),
-        },
+            ("You add half a tie for odd crowds too, but an odd crowd cannot tie.", _half_a_tie),
+            (
+                "Your sum starts too early: it counts ties, and even a wrong minority, "
+                "as lost votes.",
+                lambda n_voters, error: _tail(n_voters // 2 - 1, n_voters, error),
+            ),
+        ],
     ),
 )
 
@@ -176,7 +200,7 @@ def _needed_cases(rng: np.random.Generator) -> Iterator[Case]:
     fresh = zip(
         rng.uniform(0.15, 0.42, 12).round(3), rng.uniform(0.002, 0.1, 12).round(4), strict=True
     )
-    for error, target in [(0.25, 0.2), (0.1, 0.3), *fresh, (0.45, 0.02)]:
+    for error, target in [(0.25, 0.2), (0.1, 0.6), (0.25, 0.25), *fresh, (0.45, 0.02)]:
         yield {"error": float(error), "target": float(target), "crowd_error": crowd_error}
 
 
@@ -193,23 +217,32 @@ voters_needed = CodeTask(
     judge=Examples(
         _needed_cases,
         _voters_needed,
-        {
-            "You stop just short: that is the last crowd that misses the target.": (
-                lambda **case: _voters_needed(**case) - 1
+        [
+            (
+                "You stop just short: that is the last crowd that misses the target.",
+                lambda **case: _voters_needed(**case) - 1,
             ),
-            "You count once more after the target is reached.": lambda **case: (
-                _voters_needed(**case) + 1
+            (
+                "You count once more after the target is reached.",
+                lambda **case: _voters_needed(**case) + 1,
             ),
-            "You never try a single voter, who may be good enough already.": (
-                lambda **case: _voters_needed(**case, start=2)
+            (
+                "You never try a single voter, who may be good enough already.",
+                lambda **case: _voters_needed(**case, start=2),
             ),
-            "You never try a single voter, who may well be good enough.": (
-                lambda **case: _voters_needed(**case, start=3)
+            (
+                "You never try a single voter, who may well be good enough.",
+                lambda **case: _voters_needed(**case, start=3),
             ),
-            "You return the crowd's error, not its size.": (
-                lambda **case: crowd_error(_voters_needed(**case), case["error"])
+            (
+                "A crowd that exactly meets the target is good enough, and you pass it by.",
+                lambda error, target, **case: _voters_needed(error, target - 1e-12, **case),
             ),
-        },
+            (
+                "You return the crowd's error, not its size.",
+                lambda **case: crowd_error(_voters_needed(**case), case["error"]),
+            ),
+        ],
     ),
 )
 
@@ -224,19 +257,17 @@ def _best_trio(
     return pick(trios(range(len(predictions)), 3), key=lambda t: _trio_error(t, predictions, truth))
 
 
-def _is_a_best_trio(result: Any, predictions: Array, truth: Array, **_: Any) -> bool:
+def _trio_cost(result: Any, predictions: Array, truth: Array, **_: Any) -> float | None:
     if shape_of(result) != (3,) or not set(result) <= set(range(len(predictions))):
-        return False
-    lowest = _trio_error(_best_trio(predictions, truth), predictions, truth)
-    return (
-        list(result) == sorted(set(result))
-        and _trio_error(map(int, result), predictions, truth) == lowest
-    )
+        return None
+    is_in_order = list(result) == sorted(set(result))
+    return _trio_error(map(int, result), predictions, truth) if is_in_order else None
 
 
 def _trio_cases(rng: np.random.Generator) -> Iterator[Case]:
     tiny = [[0, 1, 1, 1, 1], [0, 1, 1, 1, 1], [1, 0, 0, 1, 1], [1, 1, 1, 0, 0], [0, 1, 1, 1, 1]]
-    tables = [(np.array(tiny), np.ones(5, int))]
+    three_classes = [[2, 2, 0, 0], [2, 0, 1, 1], [0, 2, 2, 2], [2, 2, 2, 0], [2, 0, 2, 2]]
+    tables = [(np.array(tiny), np.ones(5, int)), (np.array(three_classes), np.full(4, 2))]
     for n_members in rng.integers(5, 8, size=11):
         truth, shape = rng.integers(3, size=150), (n_members, 150)
         is_right = rng.random(shape) > rng.uniform(0.25, 0.75, (n_members, 1))
@@ -259,28 +290,47 @@ best_trio = CodeTask(
     judge=Examples(
         _trio_cases,
         _best_trio,
-        {
-            "You pick the three with the lowest errors of their own, who may share their mistakes. "
-            "Judge each team by its vote.": lambda predictions, truth, **_: np.sort(
-                np.argsort((predictions != truth).mean(axis=1), kind="stable")[:3]
+        [
+            (
+                "You pick the three with the lowest errors of their own, "
+                "who may share their mistakes. "
+                "Judge each team by its vote.",
+                lambda predictions, truth, **_: np.sort(
+                    np.argsort((predictions != truth).mean(axis=1), kind="stable")[:3]
+                ),
             ),
-            "You pick the three with the lowest errors of their own, in order of merit. Judge each "
-            "team by its vote.": lambda predictions, truth, **_: np.argsort(
-                (predictions != truth).mean(axis=1), kind="stable"
-            )[:3],
-            "You pick the team that is wrong most often.": lambda **case: _best_trio(
-                **case, pick=max
+            (
+                "You pick the three with the lowest errors of their own, "
+                "in order of merit. Judge each "
+                "team by its vote.",
+                lambda predictions, truth, **_: np.argsort(
+                    (predictions != truth).mean(axis=1), kind="stable"
+                )[:3],
             ),
-            "Your teams may hold the same classifier twice. Take three different ones.": (
-                lambda **case: _best_trio(**case, trios=combinations_with_replacement)
+            (
+                "You never try the last classifier.",
+                lambda predictions, **case: _best_trio(predictions[:-1], **case),
             ),
-            "You return the team's error, not its three row numbers.": (
+            (
+                "You have the right team. Give its row numbers in increasing order.",
+                lambda **case: _best_trio(**case)[::-1],
+            ),
+            (
+                "You pick the team that is wrong most often.",
+                lambda **case: _best_trio(**case, pick=max),
+            ),
+            (
+                "Your teams may hold the same classifier twice. Take three different ones.",
+                lambda **case: _best_trio(**case, trios=combinations_with_replacement),
+            ),
+            (
+                "You return the team's error, not its three row numbers.",
                 lambda predictions, truth, **_: _trio_error(
                     _best_trio(predictions, truth), predictions, truth
-                )
+                ),
             ),
-        },
-        also_right=_is_a_best_trio,
+        ],
+        cost=_trio_cost,
     ),
 )
 

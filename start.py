@@ -1,0 +1,116 @@
+"""Set Ensemble Lab up in a virtual environment of its own, then open the course or test it.
+
+    python start.py [DIR] [--no-launch]   copy the course into DIR and open it in JupyterLab
+    python start.py progress [DIR]        show which tasks you have passed
+    python start.py test [--all]          run the checks; --all adds the slow suites
+
+This needs nothing but Python 3.11 or newer.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = TOOLS / ("python.exe" if os.name == "nt" else "python")
+STAMP = VENV / "ensemble-lab-installed.txt"
+OLDEST_PYTHON = (3, 11)
+# Building these from source takes an hour or fails, so it is better to hear "no wheel" at once.
+COMPILED = "numpy,scipy,numba,llvmlite,pandas,scikit-learn,matplotlib,contourpy,pillow"
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(f"This is Python {sys.version.split()[0]}. Install 3.11 or newer from python.org.")
+    if {"-h", "--help"} & set(arguments):
+        print(__doc__)
+        return 0
+    if arguments[:1] == ["test"]:
+        if arguments[1:] not in ([], ["--all"]):
+            sys.exit("The test command takes only --all.")
+        is_pinned = install("dev")
+        return test(everything="--all" in arguments, strict=is_pinned and sys.platform == "linux")
+    install("course")
+    command = arguments if arguments[:1] == ["progress"] else ["start", *arguments]
+    return hand_over([str(PYTHON), "-m", "ensemble_lab", *command])
+
+
+def install(purpose: str) -> bool:
+    """Install what the "course" or "dev" needs, unless it is there. Say whether the pins held."""
+    recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    edition = hashlib.sha256(recipe + os.fsencode(ROOT)).hexdigest()  # a moved folder is stale too
+    stamp = STAMP.read_text().split() if STAMP.exists() and PYTHON.exists() else []
+    if edition in stamp and (purpose in stamp or "dev" in stamp):
+        return "pinned" in stamp
+    make_environment()
+    print("Installing Ensemble Lab. The first time, this takes a few minutes.", flush=True)
+    target = ".[dev]" if purpose == "dev" else "."
+    pip = ["-m", "pip", "install", "--quiet", f"--only-binary={COMPILED}", "--editable", target]
+    is_pinned = run(*pip, "--constraint", "constraints.txt") == 0
+    if not is_pinned:
+        print("The tested versions did not install. Trying any that suit this machine.", flush=True)
+        if run(*pip) != 0:
+            sys.exit("The install failed: see above. Check your connection, and run this again.")
+    STAMP.write_text(f"{edition} {purpose} {'pinned' if is_pinned else 'unpinned'}\n")
+    return is_pinned
+
+
+def make_environment() -> None:
+    if PYTHON.exists() and run("-c", "import pip") == 0:
+        return
+    if subprocess.call([sys.executable, "-m", "venv", "--clear", str(VENV)]) != 0:
+        sys.exit(
+            f"Could not make a virtual environment in {VENV}. Check that you may write there. "
+            "On Debian or Ubuntu, first run: sudo apt install python3-venv"
+        )
+
+
+def test(everything: bool, strict: bool) -> int:
+    nbval = "--nbval" if strict else "--nbval-lax"
+    pytest = ["-m", "pytest", "-q", "--numprocesses=auto", "--maxprocesses=4"]
+    steps = {
+        "lint": ["-m", "ruff", "check", "."],
+        "format": ["-m", "ruff", "format", "--check", "."],
+        "layers": ["-c", "from importlinter.cli import lint_imports_command as main; main()"],
+        "types": ["-m", "mypy"],
+        f"notebooks ({nbval})": [
+            *pytest, nbval, "--nbval-current-env", "--dist=loadscope", "notebooks", "solutions",
+        ],
+        "tests": [*pytest, "--dist=loadgroup", *([] if everything else ["-m", "not slow"])],
+    }  # fmt: skip
+    failed = []
+    for name, step in steps.items():
+        print(f"\n== {name}", flush=True)
+        if run(*step) != 0:
+            failed.append(name)
+    print(f"\nFailed: {', '.join(failed)}" if failed else "\nAll checks passed.")
+    return 1 if failed else 0
+
+
+def run(*arguments: str) -> int:
+    path = os.pathsep.join([str(TOOLS), os.environ.get("PATH", "")])
+    return subprocess.call([str(PYTHON), *arguments], cwd=ROOT, env={**os.environ, "PATH": path})
+
+
+def hand_over(command: list[str]) -> int:
+    """Run a command that answers Ctrl+C by itself."""
+    if os.name != "nt":
+        sys.stdout.flush()
+        os.execv(command[0], command)
+    with subprocess.Popen(command) as process:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return process.returncode
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Run this again to carry on.")

@@ -1,0 +1,70 @@
+"""A real JupyterLab, started as a learner starts it, and a real Chromium to look at it."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+expect.set_options(timeout=90_000)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(port, process):
+    for _ in range(600):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        assert process.poll() is None, "JupyterLab stopped"
+        time.sleep(0.2)
+    pytest.fail("JupyterLab did not start")
+
+
+@pytest.fixture
+def lab(tmp_path):
+    port, token, settings = free_port(), secrets.token_hex(), tmp_path / "jupyter"
+    settings.mkdir()
+    (settings / "jupyter_lab_config.py").write_text(
+        f"c.ServerApp.ip, c.ServerApp.port = '127.0.0.1', {port}\n"
+        "c.LabApp.open_browser = False\n"
+        "c.LabApp.expose_app_in_browser = True\n"
+        "c.LabApp.news_url = None\n"
+        "c.LabApp.extension_manager = 'readonly'\n"
+        "c.LabApp.check_for_updates_class = 'jupyterlab.NeverCheckForUpdate'\n"
+    )
+    folders = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"), str(settings))
+    environment = os.environ | folders | {"JUPYTER_TOKEN": token}
+    command = [sys.executable, "-m", "ensemble_lab", "start"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL
+    ) as process:
+        try:
+            wait_for(port, process)
+            yield SimpleNamespace(
+                url=f"http://127.0.0.1:{port}/?token={token}", folder=tmp_path / "my-course"
+            )
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def page():
+    found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(executable_path=next(filter(None, found), None))
+        except Error as error:
+            pytest.fail(f"Put Chromium on PATH, or run `playwright install chromium`. {error}")
+        yield browser.new_page(viewport={"width": 1300, "height": 1000})
+        browser.close()

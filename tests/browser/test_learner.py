@@ -1,0 +1,75 @@
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
+
+
+def wait_until_ready(page, path):
+    page.wait_for_function(
+        f"""path => {NOTEBOOK}?.context?.path === path
+            && {NOTEBOOK}.sessionContext.session?.kernel?.status === 'idle'""",
+        arg=path,
+        timeout=90_000,
+    )
+
+
+def command(page, name, **arguments):
+    page.evaluate(
+        "async ([name, a]) => { await jupyterapp.commands.execute(name, a) }", [name, arguments]
+    )
+
+
+def go_to_cell(page, holding):
+    page.evaluate(
+        f"""async text => {{
+            const notebook = {NOTEBOOK}.content
+            const index = notebook.widgets.findIndex(cell =>
+                cell.model.type === 'code' && cell.model.sharedModel.source.includes(text))
+            notebook.activeCellIndex = index
+            await notebook.scrollToItem(index, 'center')
+        }}""",
+        holding,
+    )
+    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell.jp-mod-active")
+
+
+def answer(page, code):
+    go_to_cell(page, "def plurality").locator(".cm-content").fill(code)
+    page.keyboard.press("Shift+Enter")
+    page.keyboard.press("Shift+Enter")
+    return go_to_cell(page, 'check("01_plurality"').locator(".jp-OutputArea")
+
+
+def test_a_learner_runs_a_lesson_moves_a_slider_and_passes_a_task(lab, page):
+    page.goto(lab.url)
+    wait_until_ready(page, "notebooks/00_start_here.ipynb")
+    stored = go_to_cell(page, "explorers.first_forest").locator("img")
+    expect(stored).to_be_visible()  # there is a picture before anything has run
+
+    command(page, "notebook:run-all-cells")
+    explorer = go_to_cell(page, "explorers.first_forest")
+    picture = explorer.locator("img.widget-image")
+    expect(picture).to_be_visible()
+    before, source = picture.screenshot(), picture.get_attribute("src")
+    explorer.locator(".noUi-handle").press("ArrowRight")
+    expect(picture).not_to_have_attribute("src", source)
+    assert picture.screenshot() != before
+
+    command(page, "docmanager:open", path="exercises/01_voting_theory.ipynb")
+    wait_until_ready(page, "exercises/01_voting_theory.ipynb")
+    command(page, "notebook:run-all-cells")
+    expect(go_to_cell(page, 'check("01_plurality"')).to_contain_text("Not attempted")
+    feedback = answer(page, "def plurality(votes): return [np.bincount(v).argmax() for v in votes]")
+    expect(feedback).to_contain_text("Not yet. You count along each voter's row")
+    feedback = answer(
+        page, "def plurality(votes): return [np.bincount(v).argmax() for v in votes.T]"
+    )
+    expect(feedback).to_contain_text("Right.")
+
+    progress = [sys.executable, "-m", "ensemble_lab", "progress", lab.folder]
+    assert "[x] Count the votes" in subprocess.check_output(progress, text=True)

@@ -1,0 +1,36 @@
+"""Run a lesson's own cells under many seeds, to test its prose on its real experiments."""
+
+import re
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+
+import ensemble_lab.explorers
+import ensemble_lab.plots
+from tests.notebook_code import ROOT, code_cells
+
+
+def run_lesson(number, seed):
+    """Every name that the lesson defines. Nothing is drawn."""
+    (path,) = ROOT.glob(f"notebooks/{number}_*.ipynb")
+    code = "\n".join(cell.source for cell in code_cells(path))
+    code, n_seeds = re.subn(r"^SEED = 0\b", f"SEED = {seed}", code, flags=re.M)
+    assert n_seeds == 1
+    plots, names = mock.Mock(), {"__name__": "__main__"}
+    plots.panels = lambda n_panels, **_: [mock.Mock()] * n_panels
+    with mock.patch.multiple(ensemble_lab, plots=plots, explorers=mock.Mock()):
+        exec(compile(code, path.name, "exec"), names)
+    return SimpleNamespace(**names)
+
+
+def lesson_fixture(number, n_seeds):
+    """The lesson at seeds 0, 1, 2 and so on. The tests of one seed stay on one worker."""
+    marks = [pytest.mark.xdist_group(f"{number}-{seed}") for seed in range(n_seeds)]
+    seeds = [pytest.param(seed, marks=[mark, pytest.mark.slow]) for seed, mark in enumerate(marks)]
+
+    @pytest.fixture(scope="module", params=seeds)
+    def lesson(request):
+        return run_lesson(number, request.param)
+
+    return lesson

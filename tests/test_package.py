@@ -1,0 +1,102 @@
+"""Promises about the package as a whole."""
+
+import ast
+import importlib
+import os
+import re
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+
+from tests.notebook_code import ROOT, code_cells
+
+SOURCES = sorted((ROOT / "ensemble_lab").rglob("*.py"))
+PUBLIC_MODULES = [
+    name
+    for path in SOURCES
+    if "._"
+    not in (
+        name := ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    )
+]
+PLUMBING = ("base", "utils", "pipeline", "datasets", "exceptions", "model_selection")
+
+
+def python(code, **options):
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_importing_draws_nothing_and_compiles_nothing():
+    code = """
+import sys, ensemble_lab
+from ensemble_lab.trees._grow import grow
+print([name for name in ("matplotlib", "ipywidgets") if name in sys.modules], grow.signatures)
+"""
+    assert python(code).strip() == "[] []"
+
+
+def test_only_plumbing_comes_from_scikit_learn():
+    text = "\n".join(path.read_text(encoding="utf-8") for path in SOURCES)
+    assert set(re.findall(r"(?:from|import) sklearn\.?(\w*)", text)) <= set(PLUMBING)
+
+
+@pytest.mark.parametrize("module", PUBLIC_MODULES)
+def test_every_public_name_is_in_the_manual(module):
+    manual = (ROOT / "docs/library.md").read_text(encoding="utf-8")
+    names = importlib.import_module(module).__all__
+    assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("solutions/*.ipynb")],
+    ids=lambda p: f"{p.parent.name}/{p.stem}",
+)
+def test_notebooks_import_only_public_names(path):
+    """A learner's edited copy is never updated, so whatever it uses has to last."""
+    for node in ast.walk(ast.parse("\n".join(cell.source for cell in code_cells(path)))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("ensemble_lab"):
+            public = importlib.import_module(node.module).__all__
+            for name in (alias.name for alias in node.names):
+                assert name in public or f"{node.module}.{name}" in PUBLIC_MODULES
+
+
+def test_conda_and_pip_ask_for_the_same_packages():
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    conda = (ROOT / "environment.yml").read_text().replace("matplotlib-base", "matplotlib")
+    pins = (ROOT / "constraints.txt").read_text()
+    for requirement in wanted:
+        assert f"  - {requirement}\n" in conda
+        assert f"\n{requirement.split('>')[0]}==" in pins
+
+
+@pytest.mark.slow
+def test_the_wheel_carries_the_course_and_works_where_it_cannot_write(tmp_path):
+    python(f"from hatchling.build import build_wheel; build_wheel({str(tmp_path)!r})", cwd=ROOT)
+    site, cache = tmp_path / "site", tmp_path / "cache"
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
+    (site / "ensemble_lab/trees/__pycache__").touch()  # blocks the cache folder, even for root
+    code = """
+import ensemble_lab as el
+from ensemble_lab._cli import main
+main(["start", "mon cours é", "--no-launch"], standalone_mode=False)
+X, y = el.datasets.load("sonar")
+print(el.__file__, el.DecisionTreeClassifier().fit(X, y).score(X, y))
+"""
+    environment = os.environ | {
+        "PYTHONPATH": str(site),
+        "XDG_CACHE_HOME": str(cache),
+        "PYTHONUTF8": "1",
+    }
+    output = python(code, cwd=tmp_path, env=environment, encoding="utf-8")
+    assert f"{site / 'ensemble_lab' / '__init__.py'} 1.0" in output
+    copied = {
+        path.relative_to(tmp_path / "mon cours é") for path in tmp_path.glob("mon*/*/*.ipynb")
+    }
+    assert copied == {path.relative_to(ROOT) for path in ROOT.glob("*/*.ipynb")}
+    assert sys.platform != "linux" or list(cache.rglob("*.nbi"))

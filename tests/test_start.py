@@ -1,0 +1,47 @@
+"""start.py's decisions, with pip replaced by a record of its calls."""
+
+import pytest
+
+import start
+
+
+@pytest.fixture
+def calls(tmp_path, monkeypatch):
+    made = []
+    monkeypatch.setattr(start, "STAMP", tmp_path / "stamp")
+    monkeypatch.setattr(start, "PYTHON", tmp_path)
+    monkeypatch.setattr(start, "make_environment", lambda: None)
+    monkeypatch.setattr(start, "run", lambda *arguments: made.append(arguments) or 0)
+    return made
+
+
+def test_each_thing_is_installed_once_at_the_pinned_versions(calls):
+    assert all(start.install(purpose) for purpose in ("course", "course", "dev", "dev", "course"))
+    assert [call[-3:] for call in calls] == [
+        (t, "--constraint", "constraints.txt") for t in (".", ".[dev]")
+    ]
+
+
+def test_where_the_pins_fail_it_says_so_and_goes_on(calls, monkeypatch, capsys):
+    monkeypatch.setattr(start, "run", lambda *arguments: int("--constraint" in arguments))
+    assert [start.install("course"), start.install("course")] == [False, False]
+    assert capsys.readouterr().out.count("did not install") == 1
+
+
+def test_a_failed_install_is_tried_again_next_time(calls, monkeypatch):
+    monkeypatch.setattr(start, "run", lambda *_: 1)
+    with pytest.raises(SystemExit, match="install failed"):
+        start.install("course")
+    assert not start.STAMP.exists()
+
+
+def test_one_failed_step_fails_the_run(monkeypatch, capsys):
+    monkeypatch.setattr(start, "run", lambda *arguments: int("mypy" in arguments))
+    assert start.test(everything=False, strict=True) == 1
+    assert "Failed: types" in capsys.readouterr().out
+
+
+def test_all_leaves_nothing_out(calls):
+    start.test(everything=True, strict=True)
+    assert not any("not slow" in call for call in calls)
+    assert any("--nbval" in call for call in calls)

@@ -1,0 +1,264 @@
+"""For each code task: a right answer written unlike the solution, and realistic wrong ones.
+
+Each wrong answer stands under a phrase that its feedback must hold.
+"""
+
+import itertools
+import statistics
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+RIGHT, WRONG = {}, {}
+
+
+def right(task):
+    return lambda answer: RIGHT.setdefault(task, answer)
+
+
+RIGHT["00_error_rate"] = lambda p, t: sum(a != b for a, b in zip(p, t, strict=True)) / len(t)
+WRONG["00_error_rate"] = {
+    "the accuracy": lambda p, t: (p == t).mean(),
+    "counts the mistakes": lambda p, t: (p != t).sum(),
+}
+
+RIGHT["01_plurality"] = lambda votes: pd.DataFrame(votes).mode().iloc[0]
+WRONG["01_plurality"] = {
+    "along each voter's row": lambda votes: stats.mode(votes, axis=1).mode,
+    "average the labels": lambda votes: np.rint(votes.mean(0)).astype(int),
+    "voted for first": lambda votes: [statistics.mode(column) for column in votes.T],
+    "largest label": lambda votes: [max(statistics.multimode(column)) for column in votes.T],
+    "happens to put them": lambda votes: [max(set(c), key=c.count) for c in votes.T.tolist()],
+    "number of votes": lambda votes: stats.mode(votes).count,
+}
+
+RIGHT["01_crowd_error"] = lambda n, e: (
+    stats.binom.sf(n / 2, n, e) + stats.binom.pmf(n / 2, n, e) / 2
+)
+WRONG["01_crowd_error"] = {
+    "still counts as a right": lambda n, e: stats.binom.sf(n // 2, n, e),
+    "every tie counts as wrong": lambda n, e: stats.binom.sf(np.ceil(n / 2) - 1, n, e),
+    "cannot tie": lambda n, e: stats.binom.sf(n // 2, n, e) + stats.binom.pmf(n // 2, n, e) / 2,
+}
+
+RIGHT["01_voters_needed"] = lambda e, t, f: next(n for n in itertools.count(1, 2) if f(n, e) <= t)
+WRONG["01_voters_needed"] = {
+    "stop just short": lambda e, t, f: [f(n, e) <= t for n in range(1, 999)].index(True),
+    "never try a single voter": lambda e, t, f: next(n for n in range(3, 999, 2) if f(n, e) <= t),
+    "exactly meets": lambda e, t, f: next(n for n in range(1, 999) if f(n, e) < t),
+    "not its size": lambda e, t, f: next(f(n, e) for n in range(1, 999) if f(n, e) <= t),
+}
+
+
+def trio_scores(predictions, truth, plurality):
+    trios = itertools.combinations(range(len(predictions)), 3)
+    return {trio: (plurality(predictions[trio, :]) == truth).sum() for trio in trios}
+
+
+@right("01_best_trio")
+def last_of_the_best_trios(predictions, truth, plurality):
+    return np.array(
+        max((n, trio) for trio, n in trio_scores(predictions, truth, plurality).items())[1]
+    )
+
+
+WRONG["01_best_trio"] = {
+    "lowest errors of their own": lambda p, t, _: sorted(
+        sorted(range(len(p)), key=lambda m: (p[m] != t).sum())[:3]
+    ),
+    "wrong most often": lambda *given: pd.Series(trio_scores(*given)).idxmin(),
+}
+
+RIGHT["02_leaf_label"] = lambda y, weights: pd.Series(weights).groupby(y).sum().idxmax()
+WRONG["02_leaf_label"] = {
+    "ignore their weights": lambda y, weights: stats.mode(y).mode,
+    "comes first in `y`": lambda y, w: pd.Series(w).groupby(y, sort=False).sum().idxmax(),
+    "single heaviest row": lambda y, weights: y[np.argmax(weights)],
+    "place in the list": lambda y, weights: pd.Series(weights).groupby(y).sum().argmax(),
+}
+
+RIGHT["02_thresholds"] = lambda x: [(a + b) / 2 for a, b in itertools.pairwise(sorted(set(x)))]
+WRONG["02_thresholds"] = {
+    "Drop repeats": lambda x: [(a + b) / 2 for a, b in itertools.pairwise(sorted(x))],
+    "sort the midpoints": lambda x: np.unique((x[1:] + x[:-1]) / 2),
+    "changes `x`": lambda x: x.sort() or (x[1:] + x[:-1]) / 2,
+}
+
+
+def walker(side):
+    def walk(tree, row):
+        if not isinstance(tree, dict):
+            return tree
+        return walk(tree[side(row[tree["feature"]], tree["threshold"], tree["missing"])], row)
+
+    return walk
+
+
+RIGHT["02_follow"] = walker(lambda v, t, gap: "left" if v <= t else "right" if v > t else gap)
+WRONG["02_follow"] = {
+    "always go right": walker(
+        lambda v, t, gap: gap if v is None else "left" if v <= t else "right"
+    ),
+    "equals the threshold": walker(
+        lambda v, t, gap: gap if v != v else "left" if v < t else "right"
+    ),
+}
+
+
+def stump_costs(X, y, weights, thresholds, leaf_label):
+    costs = {}
+    for feature in range(X.shape[1]):
+        for threshold in thresholds(X[:, feature]):
+            sides = X[:, feature] <= threshold, X[:, feature] > threshold
+            wrong = [weights[s][y[s] != leaf_label(y[s], weights[s])].sum() for s in sides]
+            costs[feature, threshold] = sum(wrong)
+    return pd.Series(costs)
+
+
+RIGHT["02_best_stump"] = lambda *given: list(stump_costs(*given)[::-1].idxmin())
+WRONG["02_best_stump"] = {
+    "ignore the weights": lambda X, y, w, *helpers: stump_costs(X, y, w**0, *helpers).idxmin(),
+    "only the first feature": lambda X, *rest: stump_costs(X[:, :1], *rest).idxmin(),
+    "differs on this input": lambda X, y, w, ts, leaf: stump_costs(
+        X, y, w, lambda x: ts(x)[1:], leaf
+    ).idxmin(),
+    "highest cost": lambda *given: stump_costs(*given).idxmax(),
+}
+
+RIGHT["03_draw_bag"] = lambda n, rng: sorted(int(rng.random() * n) for _ in range(n))
+WRONG["03_draw_bag"] = {
+    "without replacement": lambda n, rng: rng.permutation(n),
+    "never drew row 5": lambda n, rng: rng.integers(0, n - 1, n),
+    "does not exist": lambda n, rng: rng.integers(1, n + 1, n),
+    "not `np.random`": lambda n, rng: np.random.default_rng().integers(n, size=n),
+    "do not seed another": lambda n, rng: np.random.default_rng(0).integers(n, size=n),
+    "not integers": lambda n, rng: np.floor(rng.random(n) * n),
+    "more often than they should": lambda n, rng: np.rint(rng.random(n) * (n - 1)).astype(int),
+    "different rows on average": lambda n, rng: np.full(n, rng.integers(n)),
+}
+
+
+def by_class(y, rng, size=min, replace=True):
+    each = size(Counter(y).values())
+    return pd.Series(y).groupby(y).sample(each, replace=replace, random_state=rng)
+
+
+RIGHT["03_balanced_bag"] = lambda y, rng: rng.permutation(by_class(y, rng).index).tolist()
+WRONG["03_balanced_bag"] = {
+    "without replacement": lambda y, rng: by_class(y, rng, replace=False).index.to_numpy(),
+    "Go by the rarest": lambda y, rng: by_class(y, rng, size=max).index.to_numpy(),
+    "return the labels": lambda y, rng: by_class(y, rng).to_numpy(),
+    "rows of each class": lambda y, rng: rng.choice(len(y), len(by_class(y, rng))),
+}
+
+
+def framed(probabilities, seen):
+    return pd.concat(
+        pd.DataFrame(p, columns=c) for p, c in zip(probabilities, seen, strict=True)
+    ).sort_index(axis=1)
+
+
+RIGHT["03_mean_probabilities"] = lambda ps, seen, n: (
+    sum(p @ np.eye(n)[c] for p, c in zip(ps, seen, strict=True)) / len(ps)
+)
+WRONG["03_mean_probabilities"] = {
+    "only over the members that saw it": lambda ps, seen, n: (
+        framed(ps, seen).groupby(level=0).mean()
+    ),
+    "This is the sum": lambda ps, seen, n: framed(ps, seen).groupby(level=0).sum(),
+    "still land on the first": lambda ps, seen, n: np.mean(
+        [np.pad(p, [(0, 0), (0, n - p.shape[1])]) for p in ps], 0
+    ),
+}
+
+
+@right("03_bagged_probabilities")
+def with_one_reused_member(X, y, X_new, n_members, new_member, draw, mean_probabilities):
+    member, total = new_member(), 0
+    for _ in range(n_members):
+        bag = np.sort(draw())
+        member.fit(X[bag], y[bag])
+        total += mean_probabilities([member.predict_proba(X_new)], [member.classes_], len(set(y)))
+    return total / n_members
+
+
+def bagger(fit_all):
+    def answer(X, y, X_new, n, new_member, draw, mean):
+        members = fit_all(X, y, range(n), new_member, draw)
+        return mean(
+            [m.predict_proba(X_new) for m in members], [m.classes_ for m in members], y.max() + 1
+        )
+
+    return answer
+
+
+WRONG["03_bagged_probabilities"] = {
+    "all of `X`": bagger(lambda X, y, n, new, draw: [new().fit(X, y) for _ in n]),
+    "a bag of their own": bagger(
+        lambda X, y, n, new, draw: [new().fit(X[b], y[b]) for b in [draw()] * len(n)]
+    ),
+    "do not belong to its rows": bagger(
+        lambda X, y, n, new, draw: [new().fit(X[draw()], y[draw()]) for _ in n]
+    ),
+    "Only the last member": bagger(
+        lambda X, y, n, new, draw: [m.fit(X[b], y[b]) for m in [new()] for b in [draw() for _ in n]]
+    ),
+}
+
+RIGHT["04_offered_features"] = lambda s, P, F, rng: rng.random((s, P)).argsort(axis=1)[:, :F]
+WRONG["04_offered_features"] = {
+    "random subspace": lambda s, P, F, rng: rng.permuted(
+        np.tile(rng.permutation(P)[:F], (s, 1)), axis=1
+    ),
+    "first `n_drawn`": lambda s, P, F, rng: [rng.permutation(F) for _ in range(s)],
+    "same feature twice": lambda s, P, F, rng: rng.integers(P, size=(s, F)),
+}
+
+
+def tally(predictions, may_vote):
+    return np.array([((predictions == k) & may_vote).sum(0) for k in range(predictions.max() + 1)])
+
+
+RIGHT["04_oob_vote"] = lambda p, bag: np.where(bag.all(0), -1, tally(p, ~bag).argmax(0))
+WRONG["04_oob_vote"] = {
+    "did see the row": lambda p, bag: np.where(bag.any(0), tally(p, bag).argmax(0), -1),
+    "Every tree votes": lambda p, bag: tally(p, True).argmax(0),
+    "gets class 0": lambda p, bag: tally(p, ~bag).argmax(0),
+}
+
+
+def shuffler(reorder, in_place=False):
+    def answer(X, columns, rng):
+        result = X if in_place else X.copy()
+        result[:, columns] = reorder(result[:, columns], rng)
+        return result
+
+    return answer
+
+
+RIGHT["04_shuffle_together"] = shuffler(
+    lambda block, rng: sorted(block.tolist(), key=lambda _: rng.random())
+)
+WRONG["04_shuffle_together"] = {
+    "tears the group apart": shuffler(lambda block, rng: rng.permuted(block, axis=0)),
+    "lost some of its values": shuffler(lambda block, rng: rng.choice(block, len(block))),
+    "changes `X`": shuffler(lambda block, rng: rng.permutation(block), in_place=True),
+    "outside the group": lambda X, columns, rng: rng.permutation(X),
+    "Nothing moved": lambda X, columns, rng: rng.shuffle(X[:, columns]) or X,
+}
+
+
+def scorer(score):
+    return lambda candidates, grow, y, vote: np.array(
+        [score(vote(*grow(F)), y) for F in candidates]
+    )
+
+
+RIGHT["04_oob_errors"] = scorer(lambda votes, y: 1 - (votes == y).sum() / (votes != -1).sum())
+WRONG["04_oob_errors"] = {
+    "count as mistakes": scorer(lambda votes, y: (votes != y).mean()),
+    "still divide by": scorer(lambda votes, y: ((votes != y) & (votes >= 0)).mean()),
+    "the accuracy": scorer(lambda votes, y: (votes == y)[votes >= 0].mean()),
+}

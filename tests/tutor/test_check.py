@@ -1,0 +1,161 @@
+"""`check`, `hint` and `show_source`, as a learner meets them."""
+
+import sys
+import warnings
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from sklearn.utils import resample
+
+from ensemble_lab import ensembles, theory
+from ensemble_lab.trees._grow import partition
+from ensemble_lab.tutor import _check, _display, _watch, check, hint, progress_bar, show_source
+from tests.tutor.answers import RIGHT
+
+plurality = RIGHT["01_plurality"]
+
+
+@pytest.fixture
+def said(capsys):
+    def say(task, answer):
+        assert check(task, answer) is None
+        captured = capsys.readouterr()
+        assert captured.err == ""
+        return captured.out
+
+    return say
+
+
+def unwritten(votes):
+    raise NotImplementedError
+
+
+def test_the_four_outcomes(said):
+    assert said("01_plurality", unwritten).startswith("Not attempted.")
+    assert said("01_plurality", lambda votes: votes[99]).startswith("Crashed.")
+    assert said("01_plurality", lambda votes: votes[0]).startswith("Not yet.")
+    assert said("01_plurality", plurality).startswith("Right.")
+
+
+def test_a_wrong_answer_shows_a_tiny_input_and_both_results(said):
+    text = said("01_plurality", lambda votes: votes[-1])
+    assert "input: votes = [[0, 2]," in text
+    assert "expected: [0, 2]" in text
+    assert "yours: [2, 2]" in text
+
+
+def test_a_crash_shows_the_learners_own_line(said):
+    def answer(votes):
+        return np.concatenate(votes[0])
+
+    assert "line: return np.concatenate(votes[0])" in said("01_plurality", answer)
+
+
+@pytest.mark.parametrize(
+    ("task", "answer", "phrase"),
+    [
+        ("01_plurality", lambda votes: None, "Is a `return` missing?"),
+        ("01_plurality", lambda votes: print(votes), "printing does not hand a result back"),
+        ("01_plurality", lambda votes: sys.exit(), "not `exit`"),
+        ("01_plurality", lambda: 0, "must take `(votes)`"),
+        ("01_plurality", [0, 2], "no brackets"),
+        ("01_plurality", lambda votes: 0, "a single value, but it should be of length 2"),
+        ("01_crowd_error", lambda error, n_voters: 0, "another order"),
+        ("01_voters_needed", lambda e, t, f: f(e, 1), "inside `crowd_error(n_voters, error)`"),
+        ("01_best_trio", lambda p, t, f: p[0, 1, 2], "use a list"),
+        ("01_best_trio", lambda p, t, f: (0, 1, 4), "yours: (0, 1, 4), which costs 0.2"),
+        ("01_plurality", ensembles.hard_vote, "library's `hard_vote`"),
+        ("01_plurality", lambda votes: ensembles.hard_vote(votes), "library's `hard_vote`"),
+        ("01_crowd_error", lambda n, e: theory.majority_error(n, e), "library's `majority_error`"),
+        ("03_draw_bag", lambda n, rng: resample(np.arange(n)), "library's `resample`"),
+        ("01_three_voters", "0.098", "no quotes"),
+        ("01_three_voters", 9.8, "percentage"),
+        ("01_three_voters", float("nan"), "not the number"),
+        ("01_three_voters", Fraction(49, 500), "Right."),
+        ("01_three_voters", np.array([0.098]), "Right."),
+        ("01_more_voters", " (C) ", "Right."),
+        ("01_more_voters", 3, "one letter in quotes"),
+        ("plurality", plurality, 'nearest name is `"01_plurality"`'),
+        (plurality, "01_plurality", "first argument"),
+    ],
+)
+def test_slips(said, task, answer, phrase):
+    assert phrase in said(task, answer)
+
+
+def test_answers_to_the_visible_examples_do_not_pass(said):
+    def memorised(votes):
+        return plurality(votes) if votes.size <= 6 else votes[0]
+
+    assert said("01_plurality", memorised).startswith("Not yet.")
+
+
+def test_an_endless_loop_is_stopped(said, monkeypatch):
+    def endless(votes):
+        while True:
+            try:
+                votes = votes + 0
+            except Exception:
+                continue
+
+    monkeypatch.setattr(_watch, "SECONDS_PER_CALL", 0.05)
+    assert "Does its loop end?" in said("01_plurality", endless)
+
+
+def test_an_interrupt_gets_through():
+    def interrupted(votes):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        check("01_plurality", interrupted)
+
+
+def test_noise_is_bounded_and_costs_nothing(said):
+    def noisy(votes):
+        print("x" * 1_000_000)
+        print("oops", file=sys.stderr)
+        warnings.warn("harmless", stacklevel=1)
+        return plurality(votes)
+
+    assert said("01_plurality", noisy).startswith("Right.")
+    assert len(said("01_plurality", lambda votes: noisy(votes).tolist() * 100_000)) < 2000
+
+
+def test_under_nbgrader_anything_but_right_raises(said, monkeypatch):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    assert said("01_plurality", plurality).startswith("Right.")
+    for answer in (unwritten, lambda votes: sys.exit(), lambda votes: votes[0]):
+        with pytest.raises(AssertionError):
+            check("01_plurality", answer)
+
+
+def test_a_learners_text_stays_text_in_html(monkeypatch):
+    shown = []
+    monkeypatch.setattr(_display, "publish", lambda forms: shown.append(forms["text/html"]))
+    check("01_more_voters", "<b>bold</b>")
+    check("<b>bold</b>", 1)
+    check("01_plurality", lambda votes: print("<b>bold</b>"))
+    assert ["&lt;b&gt;bold" in html and "<b>bold" not in html for html in shown] == [True] * 3
+
+
+def test_hints_come_one_at_a_time(capsys):
+    _check._hints_seen.clear()
+    counts = []
+    for _ in range(4):
+        hint("01_plurality")
+        counts.append(capsys.readouterr().out.count(" of 3."))
+    assert counts == [1, 2, 3, 3]
+
+
+def test_show_source(capsys):
+    show_source(ensembles.hard_vote)
+    assert capsys.readouterr().out.startswith("def hard_vote(")
+    show_source(partition)
+    assert "def partition(" in capsys.readouterr().out
+    with pytest.raises(TypeError, match="without calling it"):
+        show_source(3)
+
+
+def test_a_progress_bar_passes_its_items_on():
+    assert list(progress_bar(iter("abc"))) == ["a", "b", "c"]

@@ -1,0 +1,80 @@
+"""Every task against right and wrong answers."""
+
+import functools
+
+import pytest
+
+from ensemble_lab.tutor._lessons import BY_NOTEBOOK, TASKS
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask
+from ensemble_lab.tutor._verdict import Outcome
+from tests.notebook_code import answers_in
+from tests.tutor.answers import RIGHT, WRONG
+
+SEEDS = range(12)
+HOME = {task.name: notebook for notebook, tasks in BY_NOTEBOOK.items() for task in tasks}
+GRADED = [name for name in TASKS if HOME[name].startswith("exercises")]
+answers_in = functools.cache(answers_in)
+
+
+def of_kind(kind):
+    return pytest.mark.parametrize(
+        "name", [name for name, task in TASKS.items() if isinstance(task, kind)]
+    )
+
+
+def assert_right(name, answer):
+    for seed in SEEDS:
+        verdict = TASKS[name].verdict(answer, seed)
+        assert verdict.outcome is Outcome.RIGHT, (seed, verdict)
+
+
+@pytest.mark.parametrize("name", GRADED)
+def test_the_starter_is_not_attempted(name):
+    assert TASKS[name].verdict(answers_in(HOME[name])[name[3:]]).outcome is Outcome.NOT_ATTEMPTED
+
+
+@pytest.mark.parametrize("name", GRADED)
+def test_the_solution_is_right(name):
+    assert_right(name, answers_in(HOME[name].replace("exercises", "solutions"))[name[3:]])
+
+
+@of_kind(CodeTask)
+def test_a_differently_written_answer_is_right(name):
+    assert_right(name, RIGHT[name])
+
+
+@of_kind(CodeTask)
+def test_each_mistake_gets_its_own_message(name):
+    assert len(WRONG[name]) >= 2
+    for seed in SEEDS:
+        verdicts = {
+            phrase: TASKS[name].verdict(wrong, seed) for phrase, wrong in WRONG[name].items()
+        }
+        for phrase, verdict in verdicts.items():
+            assert verdict.outcome is Outcome.WRONG, (seed, phrase, verdict)
+            assert phrase in verdict.message, (seed, verdict)
+            assert "input" in verdict.evidence
+        assert len({verdict.message for verdict in verdicts.values()}) == len(verdicts)
+
+
+@of_kind(CodeTask)
+@pytest.mark.parametrize(
+    "result", [0, 0.5, "text", [], [[1], [2, 3]], {"a": 1}, object(), iter([])], ids=type
+)
+def test_no_fixed_result_passes_or_breaks_the_check(name, result):
+    assert TASKS[name].verdict(lambda *_: result, seed=0).outcome is Outcome.WRONG
+
+
+@of_kind(NumberTask | ChoiceTask)
+def test_each_known_slip_is_told_apart_without_giving_the_answer(name):
+    task = TASKS[name]
+    assert len(task.mistakes) >= 3
+    for slip, message in task.mistakes.items():
+        verdict = task.verdict(round(slip, 3) if isinstance(task, NumberTask) else slip.upper())
+        assert (verdict.outcome, verdict.message) == (Outcome.WRONG, message)
+        assert "expected" not in verdict.evidence
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_there_are_two_or_three_hints(name):
+    assert len(TASKS[name].hints) in (2, 3)
