@@ -1,4 +1,4 @@
-"""The tables inside the package. Their credits and licences are in data/CREDITS.md."""
+"""The tables inside the package. docs/data.md has their credits and licences."""
 
 from pathlib import Path
 

@@ -31,7 +31,7 @@ class Watch(io.TextIOBase):
     def running(self) -> Iterator[None]:
         self._deadline, earlier = time.monotonic() + SECONDS_PER_CALL, sys.gettrace()
         # Nothing may reach stderr: nbgrader gives zero to a cell that writes there.
-        with redirect_stdout(self), redirect_stderr(self), warnings.catch_warnings():  # type: ignore[type-var]
+        with redirect_stdout(self), redirect_stderr(self), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             sys.settrace(self._on_call)
             try:

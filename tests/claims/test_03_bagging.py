@@ -68,12 +68,10 @@ def test_a_dozen_images_teach_a_pixel_or_two(lesson):
     assert max(tree.get_n_leaves() for tree in lesson.detector.estimators_) <= 3
 
 
-@pytest.mark.slow
-def test_in_the_stored_run_the_small_detector_loses():
-    stored = run_lesson("03", seed=0)
-    images, truth = stored.images[stored.new], stored.label[stored.new]
-    assert (stored.detector.predict(images) == truth).sum() == 4
-    assert ((member_predictions(stored.detector, images) == truth).sum(axis=1) > 4).sum() >= 3
+def test_trees_from_a_dozen_images_are_not_much_better_than_a_coin(lesson):
+    dozens = [lesson.draw_images(6, 6) for _ in range(30)]
+    scores = [lesson.balanced_accuracy(lesson.tree.fit(lesson.images[a], lesson.label[a]), b) for a, b in dozens]
+    assert 0.55 < np.mean(scores) < 0.7
 
 
 def test_bagging_helps_common_eights_and_hurts_rare_ones(lesson):
