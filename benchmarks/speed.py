@@ -55,14 +55,21 @@ def report(contest: Contest, n_rounds: int) -> str:
     pair = contest.ours, contest.theirs
     for model in pair:  # compiling and first imports are not part of the race
         measure(model, contest.X[:400], contest.y[:400], seed=0)
-    rounds = np.array([[measure(m, contest.X, contest.y, seed) for m in pair] for seed in range(n_rounds)])
+    rounds = np.array(
+        [[measure(m, contest.X, contest.y, seed) for m in pair] for seed in range(n_rounds)]
+    )
     fit, predict = np.median(rounds[:, 1, :2] / rounds[:, 0, :2], axis=0)
     seconds, (ours, theirs) = np.median(rounds[:, 0, 0]), rounds[:, :, 2].mean(axis=0)
-    return f"| {contest.name} | {fit:.1f} | {predict:.1f} | {seconds:.2f} s | {ours:.3f} | {theirs:.3f} |"
+    return (
+        f"| {contest.name} | {fit:.1f} | {predict:.1f} | {seconds:.2f} s | {ours:.3f} | "
+        f"{theirs:.3f} |"
+    )
 
 
 if __name__ == "__main__":
-    print("| Work | Fit, times as fast | Predict, times as fast | Our fit | Our accuracy | Theirs |")
+    print(
+        "| Work | Fit, times as fast | Predict, times as fast | Our fit | Our accuracy | Theirs |"
+    )
     print("|---|---|---|---|---|---|")
     with threadpool_limits(1):
         for contest in contests():

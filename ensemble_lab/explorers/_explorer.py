@@ -70,7 +70,7 @@ def slider(label: str, options: Any, value: Any) -> widgets.SelectionSlider:
     )
 
 
-def switch(label: str, options: Any) -> widgets.ToggleButtons:
-    return widgets.ToggleButtons(
+def switch(label: str, options: Any) -> widgets.Dropdown:
+    return widgets.Dropdown(
         description=label, options=list(options), style={"description_width": "130px"}
     )

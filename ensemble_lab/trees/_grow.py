@@ -155,11 +155,13 @@ def partition(rows: Array, goes_left: Array, spare: Array) -> int:
     toss for the processor, and its wrong guesses would cost more than the extra write.
     """
     n_left = n_right = np.uint64(0)
-    for row in rows:
+    for place in range(len(rows)):  # numba makes tighter code of a range than of an array
+        row = rows[place]
         rows[n_left] = spare[n_right] = row
         side = np.uint64(goes_left[row])
         n_left += side
         n_right += np.uint64(1) - side
-    for place in range(n_right):
-        rows[n_left + np.uint64(place)] = spare[place]
+    right = rows[int(n_left) :]
+    for place in range(len(right)):
+        right[place] = spare[place]
     return int(n_left)

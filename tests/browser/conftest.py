@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 def free_port():

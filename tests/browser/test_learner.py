@@ -35,7 +35,8 @@ def go_to_cell(page, holding):
         }}""",
         holding,
     )
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell.jp-mod-active")
+    panel = page.evaluate(f"{NOTEBOOK}.id")
+    return page.locator(f'[id="{panel}"] .jp-Cell.jp-mod-active')
 
 
 def answer(page, code):

@@ -3,9 +3,8 @@ import pandas as pd
 import pytest
 
 from ensemble_lab import DecisionTreeClassifier, datasets
-from ensemble_lab.diagnostics import member_predictions
 from ensemble_lab.ensembles import soft_vote
-from tests.claims.rerun import lesson_fixture, run_lesson
+from tests.claims.rerun import lesson_fixture
 
 lesson = lesson_fixture("03", n_seeds=10)
 
@@ -70,7 +69,10 @@ def test_a_dozen_images_teach_a_pixel_or_two(lesson):
 
 def test_trees_from_a_dozen_images_are_not_much_better_than_a_coin(lesson):
     dozens = [lesson.draw_images(6, 6) for _ in range(30)]
-    scores = [lesson.balanced_accuracy(lesson.tree.fit(lesson.images[a], lesson.label[a]), b) for a, b in dozens]
+    scores = [
+        lesson.balanced_accuracy(lesson.tree.fit(lesson.images[a], lesson.label[a]), b)
+        for a, b in dozens
+    ]
     assert 0.55 < np.mean(scores) < 0.7
 
 

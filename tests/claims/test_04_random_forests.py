@@ -66,4 +66,4 @@ def test_impurity_is_fooled_and_permutation_is_not(lesson):
     assert "lottery_number" in ranking[:2]
     assert ranking.index("lottery_number") < ranking.index("education_num")
     assert ranking[-1] == "coin_toss"
-    assert lesson.importance["permutation"][lesson.noise].abs().max() < 0.012
+    assert lesson.importance["permutation"][lesson.noise].abs().max() < 0.006
