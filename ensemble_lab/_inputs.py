@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils import get_tags
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from ensemble_lab._types import Array, Model, Table
@@ -64,6 +65,22 @@ def check_labels(y: Any, n_rows: int) -> Array:
     return labels
 
 
+def check_classes(
+    model: Model, y: Any, n_rows: int, cure: str = "Pass two, or use LogisticRegression."
+) -> tuple[Array, Array]:
+    """The classes and each row's class number, for a model that needs classes to tell apart."""
+    classes, numbers = np.unique(check_labels(y, n_rows), return_inverse=True)
+    if len(classes) == 1:
+        raise ValueError(
+            f"y holds only one class, {classes.tolist()[0]!r}. Pass rows of two or more."
+        )
+    if len(classes) > 2 and not get_tags(model).classifier_tags.multi_class:
+        raise ValueError(
+            f"Only binary classification is supported. y has {len(classes)} classes. {cure}"
+        )
+    return classes, numbers
+
+
 def check_quantities(y: Any, n_rows: int) -> Array:
     """A regression target as a float64 vector."""
     target = _check_target(y, n_rows)
@@ -88,7 +105,7 @@ def check_weights(
     try:
         checked = np.asarray(weights).astype(np.float64)
     except (TypeError, ValueError):
-        raise ValueError(f"{name} must hold numbers. Pass one weight per {per}.") from None
+        raise ValueError(f"{name} is not made of numbers. Pass one weight per {per}.") from None
     if checked.ndim == 0:
         checked = np.full(count, checked)
     if checked.shape != (count,):
@@ -113,6 +130,12 @@ def check_groups(groups: Any, n_rows: int) -> Array:
     if (numbers < 0).any():
         raise ValueError(f"groups is missing in row {numbers.argmin()}. Give every row a group.")
     return numbers
+
+
+def forget_fit(model: Model) -> None:
+    """Drop an earlier fit, so that none of it (an old `oob_score_`, say) passes for new."""
+    for name in [name for name in vars(model) if name.endswith("_")]:
+        delattr(model, name)
 
 
 def _check_target(y: Any, n_rows: int) -> Array:

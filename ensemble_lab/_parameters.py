@@ -42,6 +42,19 @@ def check_range(name: str, values: Any, low: float = 0.0, high: float = 1.0) -> 
     return numbers.astype(float)
 
 
+def check_positive(
+    name: str, value: Any, *, below: float = np.inf, at_most: float = np.inf
+) -> float:
+    if not is_number(value) or not (0 < value < below and value <= at_most):
+        limit = (
+            f" and below {below}"
+            if below < np.inf
+            else f" and up to {at_most}" * (at_most < np.inf)
+        )
+        raise ValueError(f"{name} is {value!r}. Pass a number above 0{limit}.")
+    return float(value)
+
+
 def check_flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} is {value!r}. Pass True or False.")

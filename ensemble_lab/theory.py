@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import betainc, ndtr, ndtri
 
+from ensemble_lab._inputs import check_weights
 from ensemble_lab._parameters import (
     check_choice,
     check_range,
@@ -21,6 +22,7 @@ __all__ = [
     "majority_error",
     "simulate_mistakes",
     "variance_of_average",
+    "weighted_vote_accuracy",
 ]
 
 _COST_OF_A_TIE = {"coin": 0.5, "right": 0.0, "wrong": 1.0}
@@ -46,6 +48,21 @@ def majority_error(
         tie_cost,
     )
     return _plain(crowd_error)
+
+
+def weighted_vote_accuracy(accuracies: ArrayLike, weights: ArrayLike | None = None) -> float:
+    """The chance that independent voters answer a yes-or-no question rightly. A coin settles ties.
+
+    >>> round(weighted_vote_accuracy([0.9, 0.6, 0.6]), 3)
+    0.792
+    """
+    p = check_range("accuracies", accuracies)
+    if p.ndim != 1 or not 1 <= len(p) <= 20:
+        raise ValueError("This tries every pattern of votes. Pass a list of 1 to 20 accuracies.")
+    say = check_weights(weights, len(p), name="weights", per="voter")
+    is_right = (np.arange(2 ** len(p))[:, None] >> np.arange(len(p))) % 2 == 1
+    lead = (np.where(is_right, say, -say).sum(axis=1) / say.sum()).round(12)
+    return float(np.where(is_right, p, 1 - p).prod(axis=1) @ (np.sign(lead) + 1) / 2)
 
 
 def simulate_mistakes(

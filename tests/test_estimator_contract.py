@@ -15,6 +15,8 @@ from sklearn.utils.estimator_checks import (
 
 import ensemble_lab as el
 
+CLASSIFIERS = [("tree", el.DecisionTreeClassifier(random_state=0)), ("bayes", el.GaussianNB())]
+REGRESSORS = [("tree", el.DecisionTreeRegressor(random_state=0)), ("line", el.LinearRegression())]
 ESTIMATORS = [
     el.DecisionTreeClassifier(),
     el.DecisionTreeClassifier(criterion="entropy", splitter="random"),
@@ -30,6 +32,24 @@ ESTIMATORS = [
     el.RandomForestRegressor(10),
     el.ExtraTreesClassifier(10),
     el.ExtraTreesRegressor(10),
+    el.GaussianNB(),
+    el.LogisticRegression(),
+    el.LinearSVC(),
+    el.LinearRegression(),
+    el.VotingClassifier(CLASSIFIERS),
+    el.VotingClassifier(CLASSIFIERS, voting="soft", weights="log_odds", cv=2),
+    el.VotingRegressor(REGRESSORS),
+    el.ThreeVoteBoostClassifier(el.DecisionTreeClassifier(max_depth=3)),
+    el.AdaBoostClassifier(n_estimators=10),
+    el.AdaBoostClassifier(n_estimators=10, algorithm="real"),
+    el.GradientBoostingClassifier(n_estimators=10),
+    el.GradientBoostingClassifier(n_estimators=10, loss="exponential"),
+    el.GradientBoostingRegressor(n_estimators=30),
+    el.GradientBoostingRegressor(n_estimators=50, loss="absolute_error"),
+    el.HistGradientBoostingClassifier(max_iter=10, min_samples_leaf=1),
+    el.HistGradientBoostingRegressor(max_iter=30, min_samples_leaf=1),
+    el.StackingClassifier(CLASSIFIERS, cv=2),
+    el.StackingRegressor(REGRESSORS, cv=2, passthrough=True),
 ]
 
 
@@ -54,7 +74,7 @@ def test_column_names(estimator):
 
 
 def test_every_public_estimator_is_checked():
-    public = {name for name in el.__all__ if name.endswith(("Classifier", "Regressor"))}
+    public = {name for name in el.__all__ if name[0].isupper()}
     assert public == {type(estimator).__name__ for estimator in ESTIMATORS}
 
 

@@ -142,7 +142,7 @@ def test_a_bad_target(model, table, y):
         ([np.nan] * 40, "sample_weight is nan for row 0"),
         ([0] * 40, "Every weight in sample_weight is zero"),
         ([1] * 39, "Pass 40 weights"),
-        (["heavy"] * 40, "sample_weight must hold numbers"),
+        (["heavy"] * 40, "sample_weight is not made of numbers"),
     ],
 )
 def test_bad_weights(model, table, y, weights, message):

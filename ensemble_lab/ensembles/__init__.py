@@ -1,26 +1,54 @@
 """Ensembles, and the short functions that hold their ideas."""
 
+from ensemble_lab.ensembles._adaboost import AdaBoostClassifier, member_say, reweight
 from ensemble_lab.ensembles._bagging import BaggingClassifier, BaggingRegressor
 from ensemble_lab.ensembles._combine import average, hard_vote, soft_vote
+from ensemble_lab.ensembles._descent import boosting_round
 from ensemble_lab.ensembles._forest import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
 )
+from ensemble_lab.ensembles._gradient_boosting import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+)
+from ensemble_lab.ensembles._hist_gradient_boosting import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
 from ensemble_lab.ensembles._out_of_bag import out_of_bag_averages
 from ensemble_lab.ensembles._sampling import bootstrap_indices
+from ensemble_lab.ensembles._stacking import StackingClassifier, StackingRegressor, out_of_fold
+from ensemble_lab.ensembles._three_vote import ThreeVoteBoostClassifier
+from ensemble_lab.ensembles._voting import VotingClassifier, VotingRegressor, log_odds_weights
 
 __all__ = [
+    "AdaBoostClassifier",
     "BaggingClassifier",
     "BaggingRegressor",
     "ExtraTreesClassifier",
     "ExtraTreesRegressor",
+    "GradientBoostingClassifier",
+    "GradientBoostingRegressor",
+    "HistGradientBoostingClassifier",
+    "HistGradientBoostingRegressor",
     "RandomForestClassifier",
     "RandomForestRegressor",
+    "StackingClassifier",
+    "StackingRegressor",
+    "ThreeVoteBoostClassifier",
+    "VotingClassifier",
+    "VotingRegressor",
     "average",
+    "boosting_round",
     "bootstrap_indices",
     "hard_vote",
+    "log_odds_weights",
+    "member_say",
     "out_of_bag_averages",
+    "out_of_fold",
+    "reweight",
     "soft_vote",
 ]

@@ -6,10 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ensemble_lab._inputs import check_groups, check_labels, check_quantities, check_weights
+from ensemble_lab._inputs import (
+    check_groups,
+    check_labels,
+    check_quantities,
+    check_weights,
+    forget_fit,
+)
 from ensemble_lab._parameters import (
     check_choice,
     check_flag,
@@ -67,7 +73,7 @@ class Bagged(BaseEstimator):
         return [self._sampler.bag(seed).rows for seed in self._seeds]
 
     def _read_training_data(self, X: Table, y: Any, weights: Any) -> tuple[Table, Array, Array]:
-        self._forget()
+        forget_fit(self)
         self.estimator_ = members.check_member(self._template(), self)
         X = members.read_features(self, self.estimator_, X, reset=True)
         self._n_rows = X.shape[0]
@@ -145,18 +151,13 @@ class Bagged(BaseEstimator):
         elif callable(self.oob_score):
             self.oob_score_ = self.oob_score(y[scored], self._decide(averages[scored]))
         else:
-            self.oob_score_ = self._score(
-                y[scored], self._decide(averages[scored]), weights[scored]
+            self.oob_score_ = members.score(
+                self, y[scored], self._decide(averages[scored]), weights[scored]
             )
 
     def _read(self, X: Table) -> Table:
         check_is_fitted(self)
         return members.read_features(self, self.estimator_, X, reset=False)
-
-    def _forget(self) -> None:
-        """Drop an earlier fit, so that none of it (an old `oob_score_`, say) passes for new."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
 
     def _feature_draw(self) -> Draw | None:
         return None
@@ -169,12 +170,7 @@ class Bagged(BaseEstimator):
         return hasattr(self, "estimators_")
 
     def __sklearn_tags__(self) -> Tags:
-        tags, template = super().__sklearn_tags__(), self._template()
-        if isinstance(template, BaseEstimator):
-            member_takes = get_tags(template).input_tags
-            tags.input_tags.allow_nan = member_takes.allow_nan
-            tags.input_tags.sparse = member_takes.sparse
-        return tags
+        return members.tags_for(super().__sklearn_tags__(), [self._template()])
 
 
 class BaggedClassifier(ClassifierMixin, Bagged):
@@ -200,9 +196,6 @@ class BaggedClassifier(ClassifierMixin, Bagged):
     def _keep_out_of_bag(self, averages: Array) -> None:
         self.oob_decision_function_ = level_ties(averages)
 
-    def _score(self, y: Array, predicted: Array, weights: Array) -> float:
-        return float(np.average(y == predicted, weights=weights))
-
 
 class BaggedRegressor(RegressorMixin, Bagged):
     def _check_target(self, y: Any, n_rows: int) -> Array:
@@ -216,11 +209,3 @@ class BaggedRegressor(RegressorMixin, Bagged):
 
     def _keep_out_of_bag(self, averages: Array) -> None:
         self.oob_prediction_ = averages[:, 0]
-
-    def _score(self, y: Array, predicted: Array, weights: Array) -> float:
-        """R squared, which for a constant y is 1 if it is predicted and 0 if not."""
-        missed = np.average((y - predicted) ** 2, weights=weights)
-        if np.ptp(y) == 0:
-            return float(np.allclose(predicted, y, rtol=1e-12, atol=0))
-        spread = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
-        return float(1 - missed / spread)

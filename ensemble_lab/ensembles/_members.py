@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ensemble_lab._inputs import check_columns, check_features
 from ensemble_lab._parameters import check_n_jobs
@@ -32,18 +34,33 @@ def is_our_tree(model: Model) -> bool:
     return type(model) in (DecisionTreeClassifier, DecisionTreeRegressor)
 
 
-def check_member(member: Model, ensemble: Model) -> Model:
-    """An unfitted copy of a model that suits the ensemble."""
+def check_member(member: Model, ensemble: Model, name: str = "estimator") -> Model:
+    """An unfitted copy of a model that suits the ensemble. A frozen model is its own copy."""
     kind = "classifier" if is_classifier(ensemble) else "regressor"
     if isinstance(member, type):
-        raise ValueError(f"estimator is a class. Pass an instance: {member.__name__}().")
+        raise ValueError(f"{name} is a class. Pass an instance: {member.__name__}().")
     if not all(hasattr(member, method) for method in ("fit", "predict", "get_params")):
-        raise ValueError(
-            f"estimator is {member!r}. Pass a {kind} with fit, predict and get_params."
-        )
+        raise ValueError(f"{name} is {member!r}. Pass a {kind} with fit, predict and get_params.")
     if is_classifier(member) != is_classifier(ensemble):
-        raise ValueError(f"estimator is {member!r}, which is not a {kind}. Pass a {kind}.")
+        raise ValueError(f"{name} is {member!r}, which is not a {kind}. Pass a {kind}.")
     return clone(member)
+
+
+def check_prefit(name: str, member: Model) -> Model:
+    check_is_fitted(member, msg=f'Member {name!r} is not fitted. Fit it, or leave out cv="prefit".')
+    return member
+
+
+def tags_for(tags: Tags, templates: list[Model], *, also: bool = False) -> Tags:
+    """An ensemble takes what all of its members take. `also` keeps the limits already in `tags`."""
+    theirs = [get_tags(model) for model in templates if isinstance(model, BaseEstimator)]
+    for name in ("allow_nan", "sparse"):
+        takers = [other.input_tags for other in [*theirs, *[tags] * also]]
+        setattr(tags.input_tags, name, all(getattr(taker, name) for taker in takers))
+    if tags.classifier_tags:
+        kinds = [other.classifier_tags for other in theirs if other.classifier_tags]
+        tags.classifier_tags.multi_class &= all(kind.multi_class for kind in kinds)
+    return tags
 
 
 def read_features(ensemble: Model, template: Model, X: Table, *, reset: bool) -> Table:
@@ -69,17 +86,26 @@ class Trainer:
 
     def __init__(self, template: Model, X: Table, y: Array, weights: Array | None) -> None:
         self.template, self.X, self.y, self.weights = template, X, y, weights
-        self.weight_argument = "" if weights is None else _weight_argument(template)
 
-    def fit(self, bag: Bag) -> Model:
+    def fit(self, bag: Bag, weights: Array | None = None) -> Model:
+        """A member fitted on the bag, with these weights or else the training set's own."""
+        if isinstance(self.template, FrozenEstimator):
+            return self.template
         X, y = take(self.X, bag.rows, bag.features), self.y[bag.rows]
         # Many classifiers refuse a bag with one class. If all of y is so, let them say it.
         if is_classifier(self.template) and (y == y[0]).all() and (self.y != y[0]).any():
             return OneClassMember().fit(X, y)
-        member = reseeded(self.template, bag.seed)
-        if self.weights is None:
+        member = clone(self.template) if bag.seed is None else reseeded(self.template, bag.seed)
+        weights = self.weights if weights is None else weights
+        if weights is None:
             return member.fit(X, y)
-        return member.fit(X, y, **{self.weight_argument: self.weights[bag.rows]})
+        if not takes_weights(member):
+            raise ValueError(
+                f"{member!r} takes no sample_weight. Leave the weights out, "
+                "or pass another member. "
+                "(Bagging can do without, if bootstrap=True and there are no groups.)"
+            )
+        return member.fit(X, y, **{_weight_argument(member): weights[bag.rows]})
 
 
 class TreeTrainer:
@@ -93,14 +119,16 @@ class TreeTrainer:
         self.X = presort(X)
         self.weights = np.ones(len(X)) if weights is None else weights
 
-    def fit(self, bag: Bag) -> Model:
+    def fit(self, bag: Bag, weights: Array | None = None) -> Model:
         tree = copy.copy(self.template)
         tree.random_state = bag.seed
         if self.names is not None:
             tree.feature_names_in_ = _names_of(self.names, bag.features)
         X = self.X if bag.features is None else self.X.take(bag.features)
         times_drawn = np.bincount(bag.rows, minlength=len(self.target))
-        return tree._fit_sorted(X, self.target, times_drawn * self.weights)
+        return tree._fit_sorted(
+            X, self.target, times_drawn * (self.weights if weights is None else weights)
+        )
 
 
 def trainer_for(
@@ -119,18 +147,14 @@ class Examiner:
     """
 
     def __init__(self, template: Model, X: Table, classes: Array | None, hard: bool) -> None:
-        self.X = as_columns(X) if is_our_tree(template) else X
+        self.are_our_trees = is_our_tree(template)
+        self.X = as_columns(X) if self.are_our_trees else X
         self.classes, self.hard = classes, hard
 
     def ask(self, member: Model, features: Array | None, rows: Array | None = None) -> Array:
-        if is_our_tree(member):
+        if self.are_our_trees:
             return self._ask_tree(member, features, rows)
-        X = take(self.X, rows, features)
-        if self.classes is None:
-            return np.asarray(member.predict(X), dtype=float).reshape(-1, 1)
-        if self.hard or not hasattr(member, "predict_proba"):
-            return ballots(np.ravel(member.predict(X)), self.classes)
-        return align_columns(member.predict_proba(X), member.classes_, self.classes)
+        return answer(member, take(self.X, rows, features), self.classes, self.hard)
 
     def _ask_tree(self, tree: Model, features: Array | None, rows: Array | None) -> Array:
         columns = self.X if features is None else self.X.take(features, axis=0)
@@ -139,6 +163,27 @@ class Examiner:
             numbers = np.arange(values.shape[1])
             return ballots(winner(values, numbers), numbers)
         return values
+
+
+def answer(member: Model, X: Table, classes: Array | None, hard: bool) -> Array:
+    """One member's answer, in the form that `Examiner` describes."""
+    if classes is None:
+        return np.asarray(member.predict(X), dtype=float).reshape(-1, 1)
+    if hard or not hasattr(member, "predict_proba"):
+        return ballots(np.ravel(member.predict(X)), classes)
+    return align_columns(member.predict_proba(X), member.classes_, classes)
+
+
+def score(ensemble: Model, y: Array, predicted: Array, weights: Array) -> float:
+    """Accuracy, or R squared, which for a constant y is 1 if it is predicted and 0 if not."""
+    if is_classifier(ensemble):
+        return float(np.average(y == predicted, weights=weights))
+    if np.ptp(y[weights > 0]) == 0:
+        return float(np.allclose(predicted[weights > 0], y[weights > 0], rtol=1e-12, atol=0))
+    missed = np.average((y - predicted) ** 2, weights=weights)
+    return float(
+        1 - missed / np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
+    )
 
 
 class OneClassMember(ClassifierMixin, BaseEstimator):
@@ -195,14 +240,16 @@ def _names_of(names: Array, features: Array | None) -> Array:
     return np.array(unique, dtype=object)
 
 
+def takes_weights(model: Model) -> bool:
+    return (
+        takes_weights(model[-1])
+        if isinstance(model, Pipeline)
+        else has_fit_parameter(model, "sample_weight")
+    )
+
+
 def _weight_argument(model: Model) -> str:
     """The name under which a model's `fit` takes weights."""
     if isinstance(model, Pipeline):
-        name, last_step = model.steps[-1]
-        return f"{name}__{_weight_argument(last_step)}"
-    if not has_fit_parameter(model, "sample_weight"):
-        raise ValueError(
-            f"{type(model).__name__} takes no sample_weight. Leave the weights out, or use "
-            "bootstrap=True without groups, where they become the chances of being drawn."
-        )
+        return f"{model.steps[-1][0]}__{_weight_argument(model[-1])}"
     return "sample_weight"

@@ -13,6 +13,19 @@ def bootstrap_indices(n_rows: int, rng: np.random.Generator, n_draws: int | None
     return rng.integers(n_rows, size=n_rows if n_draws is None else n_draws)
 
 
+def hold_out(strata: Array, share: float, rng: np.random.Generator) -> Array:
+    """True for about `share` of the rows of each stratum, and never for all of one."""
+    is_held = np.zeros(len(strata), bool)
+    for stratum in np.unique(strata):
+        rows = rng.permutation(np.flatnonzero(strata == stratum))
+        is_held[rows[: min(int(np.ceil(share * len(rows) - 1e-9)), len(rows) - 1)]] = True
+    if not is_held.any():
+        raise ValueError(
+            "1 sample of each class or group is too few to hold some out. Pass more rows."
+        )
+    return is_held
+
+
 class Draw(NamedTuple):
     """An instruction: draw so many out of a total, with or without replacement."""
 
@@ -40,7 +53,7 @@ class Bag(NamedTuple):
 
     rows: Array
     features: Array | None
-    seed: int
+    seed: int | None  # None leaves the member's own seeds alone
 
 
 @dataclass(frozen=True)

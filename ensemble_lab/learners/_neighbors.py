@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ensemble_lab._inputs import check_features, check_labels
 from ensemble_lab._parameters import check_choice, check_flag, check_range, check_whole
+from ensemble_lab._scales import unit_of
 from ensemble_lab._ties import level_ties, winner
 from ensemble_lab._types import Array, Table
 
@@ -99,8 +100,7 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
         return winner(self.predict_proba(X), self.classes_)
 
     def _search(self, X: Array, k: int) -> tuple[Array, Array]:
-        # Measured in a power of two near the largest value, squares neither overflow nor vanish.
-        unit = np.ldexp(0.5, np.frexp(np.abs(self._rows).max())[1])
+        unit = unit_of(self._rows)
         distances = cdist(X / unit, self._rows / unit, "minkowski", p=self.p)
         neighbours = nearest(distances, k)
         return np.take_along_axis(distances, neighbours, axis=1) * unit, neighbours

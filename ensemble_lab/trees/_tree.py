@@ -1,10 +1,10 @@
 """A fitted tree: the Python side of the engine, which allocates all that the kernels use."""
 
-import math
 from typing import Any
 
 import numpy as np
 
+from ensemble_lab._scales import unit_of
 from ensemble_lab._types import Array
 from ensemble_lab.trees._grow import grow
 from ensemble_lab.trees._predict import find_leaves
@@ -44,6 +44,14 @@ class Tree:
     def n_leaves(self) -> int:
         return (self.node_count + 1) // 2
 
+    def gains_in_own_units(self) -> Array:
+        """Like `gains`, but comparable between trees that were fitted to different targets."""
+        return _gains(self.nodes, len(self.gains))
+
+    def set_leaf_values(self, values: Array) -> None:
+        """Give a regression tree new values, by node. The last node is always a leaf."""
+        self.nodes.value[:, 0, 0] = values
+
     def leaves(self, columns: Array) -> Array:
         """The leaf of each row, for data from `as_columns`."""
         n_rows = columns.shape[1]
@@ -63,8 +71,8 @@ def grow_tree(
     if n_classes == 2 and rules.criterion == GINI:
         return _grow_two_classes(X, target, weight, rules, seed)
     # Dividing by a power of two is exact, and keeps the squares of huge or tiny numbers finite.
-    weight_unit = _unit(weight)
-    target_unit = 1.0 if n_classes else _unit(target[weight > 0])
+    weight_unit = unit_of(weight)
+    target_unit = 1.0 if n_classes else unit_of(target[weight > 0])
     with np.errstate(over="ignore"):
         sample = _sample(X, target / target_unit, weight / weight_unit, rules)
         nodes, depth = _run_kernel(X, sample, max(n_classes, 1), rules, seed)
@@ -85,10 +93,6 @@ def _grow_two_classes(
     return Tree(nodes, tree.max_depth, tree.gains)
 
 
-def _unit(values: Array) -> float:
-    return math.ldexp(0.5, math.frexp(np.abs(values).max())[1])
-
-
 def _sample(X: SortedFeatures, target: Array, weight: Array, rules: Rules) -> Sample:
     rows = np.flatnonzero(weight > 0)
     is_sorted = (X.n_levels > FEW_LEVELS) & (not rules.random_cuts)
@@ -103,12 +107,12 @@ def _run_kernel(
     X: SortedFeatures, sample: Sample, n_sums: int, rules: Rules, seed: int
 ) -> tuple[Nodes, int]:
     most_leaves = min(sample.lanes.shape[1], 2 ** min(rules.max_depth, 32))
-    nodes = _empty_nodes(2 * most_leaves - 1, n_sums)
+    nodes = empty_nodes(2 * most_leaves - 1, n_sums)
     n_nodes, depth = grow(X, sample, rules, seed, _scratch(X, most_leaves, n_sums), nodes)
     return Nodes(*(part[:n_nodes].copy() for part in nodes)), depth
 
 
-def _empty_nodes(size: int, n_sums: int) -> Nodes:
+def empty_nodes(size: int, n_sums: int) -> Nodes:
     return Nodes(
         children_left=np.empty(size, np.int32),
         children_right=np.empty(size, np.int32),

@@ -1,0 +1,240 @@
+"""AdaBoost (Freund and Schapire 1997), SAMME for many classes, and Real AdaBoost."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+from itertools import accumulate
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from ensemble_lab._inputs import check_classes, check_labels, check_weights, forget_fit
+from ensemble_lab._parameters import check_choice, check_positive, check_whole, generator_from
+from ensemble_lab._ties import level_ties, winner
+from ensemble_lab._types import Array, Model, Seed, Table
+from ensemble_lab.ensembles import _members as members
+from ensemble_lab.ensembles._sampling import Bag
+from ensemble_lab.trees._estimators import DecisionTreeClassifier, as_shares
+
+_TINY = 1e-12  # the least that an error or a probability is taken to be, so that logs stay finite
+_LIGHTEST = 1e-100  # and the least for a row's weight, so that no row is lost for good
+
+
+def member_say(error: float, n_classes: int = 2) -> float:
+    """Alpha: half the log-odds of the member being right, measured against guessing.
+
+    >>> round(member_say(0.3), 4)
+    0.4236
+    """
+    return float(0.5 * np.log((1 - error) / error * (n_classes - 1)))
+
+
+def reweight(weights: Array, support: Array) -> Array:
+    """The next round's weights, given how strongly the latest member backed each row's true class.
+
+    For a member that votes, `support` is +alpha where it is right and -alpha where it is wrong.
+    """
+    changed = weights * np.exp(support.min() - support)  # the shift cancels, and averts overflow
+    return changed / changed.sum()
+
+
+@dataclass(eq=False, repr=False)
+class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
+    """A weighted vote of members trained in turn, each on weights that stress earlier mistakes.
+
+    Boosting stops at a member that is perfect, which then outvotes all the others, or before one
+    that is no better than chance.
+
+    Parameters
+    ----------
+    estimator : classifier or None
+        Any scikit-learn classifier or pipeline; None is a stump. One that takes no weights is
+        fitted on rows drawn in proportion to them.
+    n_estimators : int
+        The most rounds.
+    learning_rate : float
+        Multiplies every member's say.
+    algorithm : "SAMME" or "real"
+        Members cast votes or, in Real AdaBoost, give the logarithms of their probabilities.
+    random_state : int, Generator, RandomState or None
+        Seeds the members, and any drawing of rows.
+
+    Attributes
+    ----------
+    estimator_errors_, estimator_weights_
+        Each member's weighted error, and twice its alpha, as in scikit-learn.
+
+    Examples
+    --------
+    >>> X, y = np.arange(1, 11)[:, None], [1, 1, 1, -1, -1, -1, 1, 1, 1, -1]
+    >>> (AdaBoostClassifier(n_estimators=3).fit(X, y).estimator_weights_ / 2).round(4)
+    array([0.4236, 0.6496, 0.752 ])
+    """
+
+    estimator: Model = None
+    _: KW_ONLY
+    n_estimators: int = 50
+    learning_rate: float = 1.0
+    algorithm: str = "SAMME"
+    random_state: Seed = None
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+        """Fit a member, give it a say, reweight the rows, and repeat."""
+        forget_fit(self)
+        self._check_members()
+        X = members.read_features(self, self.estimator_, X, reset=True)
+        self.classes_, numbers = check_classes(self, y, X.shape[0])
+        self.n_classes_ = len(self.classes_)
+        rounds = list(self._boost(X, numbers, check_weights(sample_weight, len(numbers))))
+        if not rounds:
+            raise ValueError(
+                "The first member is no better than chance, so there is nothing to boost. "
+                "Pass a stronger estimator, such as DecisionTreeClassifier(max_depth=2)."
+            )
+        fitted, errors, says = zip(*rounds, strict=True)
+        self.estimator_errors_, self.estimator_weights_ = np.array(errors), np.array(says)
+        self.estimators_ = list(fitted)
+        return self
+
+    def decision_function(self, X: Table) -> Array:
+        """Each class's total of the members' says. With two classes, the log-odds of the second."""
+        return deque(self.staged_decision_function(X), maxlen=1)[0]
+
+    def predict_proba(self, X: Table) -> Array:
+        """The probabilities at which these scores would minimise the exponential loss."""
+        return _probabilities(deque(self._staged_scores(X), maxlen=1)[0])
+
+    def predict(self, X: Table) -> Array:
+        """The class with the largest total."""
+        return winner(self.predict_proba(X), self.classes_)
+
+    def staged_decision_function(self, X: Table) -> Iterator[Array]:
+        """`decision_function` after each round."""
+        return (s[:, 1] - s[:, 0] if s.shape[1] == 2 else s for s in self._staged_scores(X))
+
+    def staged_predict_proba(self, X: Table) -> Iterator[Array]:
+        """The probabilities after each round."""
+        return map(_probabilities, self._staged_scores(X))
+
+    def staged_predict(self, X: Table) -> Iterator[Array]:
+        """The prediction after each round."""
+        return (winner(shares, self.classes_) for shares in self.staged_predict_proba(X))
+
+    def staged_weights(self, X: Table, y: Any, sample_weight: Any = None) -> Iterator[Array]:
+        """For the training data: the rows' weights at the start, and then after each round."""
+        X = self._read(X)
+        numbers, given = self._numbers(y, X.shape[0]), check_weights(sample_weight, X.shape[0])
+        weights = as_shares(given)
+        yield weights
+        for scores in self._member_scores(X):
+            weights = _next_weights(weights, scores, numbers)
+            yield weights
+
+    def margins(self, X: Table, y: Any) -> Array:
+        """The true class's lead over its best rival, as a share of all the says: from -1 to 1."""
+        X = self._read(X)
+        is_true = self._numbers(y, X.shape[0])[:, None] == np.arange(self.n_classes_)
+        total, possible = np.zeros(is_true.shape), np.zeros(len(is_true))
+        for scores in self._member_scores(X):
+            total, possible = total + scores, possible + np.ptp(scores, axis=1)
+        lead = total[is_true] - np.where(is_true, -np.inf, total).max(axis=1)
+        return np.clip(lead / np.where(possible > 0, possible, 1), -1, 1)
+
+    @property
+    def feature_importances_(self) -> Array:
+        """The members' importances, averaged by their say."""
+        check_is_fitted(self, "estimators_")
+        return as_shares(
+            self.estimator_weights_ @ [m.feature_importances_ for m in self.estimators_]
+        )
+
+    def _boost(
+        self, X: Table, numbers: Array, given: Array
+    ) -> Iterator[tuple[Model, float, float]]:
+        """Each round's member, weighted error and entry in `estimator_weights_`."""
+        rate, rng = (
+            check_positive("learning_rate", self.learning_rate),
+            generator_from(self.random_state),
+        )
+        trainer = members.trainer_for(self, self.estimator_, X, self.classes_[numbers], None)
+        examiner, weights, total_say = self._examiner(X), as_shares(given), 0.0
+        for _ in range(check_whole("n_estimators", self.n_estimators)):
+            # Scaled back up, since a penalised member would take tiny weights for scant data.
+            member = self._fit_member(trainer, weights * given.sum(), rng)
+            answer = examiner.ask(member, None)
+            error = float(weights[answer.argmax(axis=1) != numbers].sum())
+            if error >= 1 - 1 / self.n_classes_ - _TINY:
+                return
+            say = rate if self._real else rate * 2 * member_say(max(error, _TINY), self.n_classes_)
+            say += total_say if error == 0 else 0
+            yield member, error, say
+            if error == 0:
+                return
+            weights = _next_weights(weights, self._scores(answer, say), numbers)
+            total_say += say
+
+    def _fit_member(self, trainer: Any, weights: Array, rng: np.random.Generator) -> Model:
+        seed = int(rng.integers(2**31))
+        if members.takes_weights(self.estimator_):
+            return trainer.fit(Bag(np.flatnonzero(weights), None, seed), weights)
+        return trainer.fit(
+            Bag(rng.choice(len(weights), len(weights), p=as_shares(weights)), None, seed)
+        )
+
+    def _scores(self, answer: Array, say: float) -> Array:
+        """What one member adds to each class's total, centred on zero."""
+        backing = np.log(np.maximum(answer, _TINY)) if self._real else answer
+        return say * (backing - backing.mean(axis=1, keepdims=True))
+
+    def _member_scores(self, X: Table) -> Iterator[Array]:
+        examiner = self._examiner(X)
+        for member, say in zip(self.estimators_, self.estimator_weights_, strict=True):
+            yield self._scores(examiner.ask(member, None), say)
+
+    def _staged_scores(self, X: Table) -> Iterator[Array]:
+        return accumulate(self._member_scores(self._read(X)))
+
+    def _check_members(self) -> None:
+        self.estimator_ = members.check_member(self._template(), self)
+        self._real = check_choice("algorithm", self.algorithm, ["SAMME", "real"]) == "real"
+        if self._real and not hasattr(self.estimator_, "predict_proba"):
+            raise ValueError(
+                f"Real AdaBoost needs probabilities, and {self.estimator_!r} has no predict_proba. "
+                'Pass algorithm="SAMME".'
+            )
+
+    def _numbers(self, y: Any, n_rows: int) -> Array:
+        is_class = check_labels(y, n_rows)[:, None] == self.classes_
+        if not is_class.any(axis=1).all():
+            raise ValueError(
+                f"y holds a class that was not fitted. Pass only {self.classes_.tolist()}."
+            )
+        return is_class.argmax(axis=1)
+
+    def _read(self, X: Table) -> Table:
+        check_is_fitted(self, "estimators_")
+        return members.read_features(self, self.estimator_, X, reset=False)
+
+    def _examiner(self, X: Table) -> members.Examiner:
+        return members.Examiner(self.estimator_, X, self.classes_, hard=not self._real)
+
+    def _template(self) -> Model:
+        return DecisionTreeClassifier(max_depth=1) if self.estimator is None else self.estimator
+
+    def __sklearn_tags__(self) -> Tags:
+        return members.tags_for(super().__sklearn_tags__(), [self._template()])
+
+
+def _next_weights(weights: Array, scores: Array, numbers: Array) -> Array:
+    counted, new = weights > 0, np.zeros(len(weights))
+    support = scores[np.arange(len(numbers)), numbers]
+    new[counted] = np.maximum(reweight(weights[counted], support[counted]), _LIGHTEST)
+    return new
+
+
+def _probabilities(scores: Array) -> Array:
+    return level_ties(softmax(scores, axis=1))

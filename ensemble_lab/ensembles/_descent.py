@@ -1,0 +1,222 @@
+"""The loop that both kinds of gradient boosting share: each round's trees step down the loss."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from ensemble_lab._inputs import (
+    check_classes,
+    check_features,
+    check_quantities,
+    check_weights,
+    forget_fit,
+)
+from ensemble_lab._parameters import (
+    check_choice,
+    check_positive,
+    check_range,
+    check_whole,
+    generator_from,
+)
+from ensemble_lab._ties import level_ties, winner
+from ensemble_lab._types import Array, Model, Seed, Table
+from ensemble_lab.ensembles import _losses as losses
+from ensemble_lab.ensembles._sampling import hold_out
+from ensemble_lab.trees._predict import as_columns
+
+Grow = Callable[[Array, Array, Array], Model]  # from residuals, curvatures and weights to a tree
+
+
+class Problem(NamedTuple):
+    columns: Array  # X, one feature to a row
+    y: Array
+    loss: losses.Loss
+    grow: Grow
+    l2: float
+
+
+def boosting_round(problem: Problem, scores: Array, weights: Array, rate: float) -> list[Model]:
+    """Fit a tree to each column of residuals, and move `scores` a little way along it."""
+    columns, y, loss, grow, l2 = problem
+    residuals, curvatures = loss.slopes(y, scores)
+    trees = []
+    for k, (residual, curvature) in enumerate(zip(residuals.T, curvatures.T, strict=True)):
+        tree = grow(residual, curvature, weights)
+        leaves = tree.tree_.leaves(columns)
+        steps = loss.steps(leaves, y - scores[:, k], residual, curvature, weights, l2)
+        tree.tree_.set_leaf_values(steps)
+        scores[:, k] += rate * steps[leaves]
+        trees.append(tree)
+    return trees
+
+
+def rounds_since_best(validation_loss: list[float], tol: float) -> int:
+    """How many rounds ago the loss last fell by more than `tol`."""
+    best = 0
+    for place, loss in enumerate(validation_loss):
+        if loss < validation_loss[best] - tol:
+            best = place
+    return len(validation_loss) - 1 - best
+
+
+class Descent(BaseEstimator):
+    _rounds_parameter: ClassVar[str]
+
+    loss: str
+    learning_rate: float
+    subsample: float
+    validation_fraction: float
+    n_iter_no_change: int | None
+    tol: float
+    random_state: Seed
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+        """Start from the best constant, and add trees round by round."""
+        forget_fit(self)
+        X = check_features(self, X, reset=True)
+        y, self._loss = self._read_target(y, len(X))
+        rng = generator_from(self.random_state)
+        weights, held = self._hold_out(y, check_weights(sample_weight, len(X)), rng)
+        problem = Problem(as_columns(X), y, self._loss, self._grower(X, weights, rng), self._l2())
+        self._start, self._rate = (
+            self._loss.start(y, weights),
+            check_positive("learning_rate", self.learning_rate),
+        )
+        self.estimators_ = np.array(self._descend(problem, weights, held, rng), dtype=object)
+        return self
+
+    def _descend(
+        self, problem: Problem, weights: Array, held: Array | None, rng: np.random.Generator
+    ) -> list[list[Model]]:
+        n_rounds = check_whole(self._rounds_parameter, getattr(self, self._rounds_parameter))
+        tol = float(check_range("tol", self.tol, high=np.inf))
+        scores, rounds = np.tile(self._start, (len(weights), 1)), []
+        train_loss, validation_loss, n_useful = [], [], n_rounds
+        for _ in range(n_rounds):
+            rounds.append(
+                boosting_round(problem, scores, self._subsample(weights, rng), self._rate)
+            )
+            per_row = self._loss.per_row(problem.y, scores)
+            train_loss.append(_mean(per_row, weights))
+            if held is not None:
+                validation_loss.append(_mean(per_row, held))
+                n_useful = len(rounds) - rounds_since_best(validation_loss, tol)
+                if len(rounds) - n_useful == self.n_iter_no_change:
+                    break
+        self.train_loss_, self.validation_loss_ = np.array(train_loss), np.array(validation_loss)
+        return rounds[:n_useful]
+
+    def _hold_out(
+        self, y: Array, weights: Array, rng: np.random.Generator
+    ) -> tuple[Array, Array | None]:
+        """The weights for training, and those for validation. A row has weight in only one."""
+        share = check_positive("validation_fraction", self.validation_fraction, below=1)
+        if self.n_iter_no_change is not None:
+            check_whole("n_iter_no_change", self.n_iter_no_change)
+        if not self._stops_early(len(y)):
+            return weights, None
+        rows, is_held = np.flatnonzero(weights), np.zeros(len(y), bool)
+        is_held[
+            rows[
+                hold_out(y[rows] if hasattr(self, "classes_") else np.zeros(len(rows)), share, rng)
+            ]
+        ] = True
+        return weights * ~is_held, weights * is_held
+
+    def _subsample(self, weights: Array, rng: np.random.Generator) -> Array:
+        if check_positive("subsample", self.subsample, at_most=1) == 1:
+            return weights
+        rows, drawn = np.flatnonzero(weights), np.zeros(len(weights))
+        drawn[rng.choice(rows, max(1, int(self.subsample * len(rows))), replace=False)] = 1
+        return weights * drawn
+
+    def _staged_scores(self, X: Table) -> Iterator[Array]:
+        check_is_fitted(self, "estimators_")
+        columns = as_columns(check_features(self, X, reset=False))
+        scores = np.tile(self._start, (columns.shape[1], 1))
+        for trees in self.estimators_:
+            scores = scores + self._rate * np.hstack([tree.tree_.values(columns) for tree in trees])
+            yield scores
+
+    def _scores(self, X: Table) -> Array:
+        return deque(self._staged_scores(X), maxlen=1)[0]
+
+    def _l2(self) -> float:
+        return 0.0
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _mean(per_row: Array, weights: Array) -> float:
+    return float(np.average(np.where(weights > 0, per_row, 0), weights=weights))
+
+
+class DescentRegressor(RegressorMixin, Descent):
+    def predict(self, X: Table) -> Array:
+        """The starting constant, plus every tree's step."""
+        return self._scores(X)[:, 0]
+
+    def staged_predict(self, X: Table) -> Iterator[Array]:
+        """The prediction after each round."""
+        return (scores[:, 0] for scores in self._staged_scores(X))
+
+    def _read_target(self, y: Any, n_rows: int) -> tuple[Array, losses.Loss]:
+        kinds = {"squared_error": losses.SquaredError, "absolute_error": losses.AbsoluteError}
+        return check_quantities(y, n_rows), kinds[check_choice("loss", self.loss, kinds)]()
+
+
+class DescentClassifier(ClassifierMixin, Descent):
+    def decision_function(self, X: Table) -> Array:
+        """The scores. With two classes there is one, and it is positive for the second class."""
+        return _squeezed(self._scores(X))
+
+    def predict_proba(self, X: Table) -> Array:
+        """The probability of each class."""
+        return self._probabilities(self._scores(X))
+
+    def predict(self, X: Table) -> Array:
+        """The most probable class."""
+        return winner(self.predict_proba(X), self.classes_)
+
+    def staged_decision_function(self, X: Table) -> Iterator[Array]:
+        """The scores after each round."""
+        return map(_squeezed, self._staged_scores(X))
+
+    def staged_predict_proba(self, X: Table) -> Iterator[Array]:
+        """The probabilities after each round."""
+        return map(self._probabilities, self._staged_scores(X))
+
+    def staged_predict(self, X: Table) -> Iterator[Array]:
+        """The prediction after each round."""
+        return (winner(shares, self.classes_) for shares in self.staged_predict_proba(X))
+
+    def _probabilities(self, scores: Array) -> Array:
+        return level_ties(self._loss.probabilities(scores))
+
+    def _read_target(self, y: Any, n_rows: int) -> tuple[Array, losses.Loss]:
+        is_log = check_choice("loss", self.loss, ["log_loss", "exponential"]) == "log_loss"
+        self.classes_, numbers = check_classes(self, y, n_rows, cure='Pass loss="log_loss".')
+        self.n_classes_ = len(self.classes_)
+        if not is_log:
+            return numbers, losses.ExponentialLoss()
+        return (
+            numbers,
+            losses.TwoClassLogLoss() if self.n_classes_ == 2 else losses.ManyClassLogLoss(),
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.loss != "exponential"
+        return tags
+
+
+def _squeezed(scores: Array) -> Array:
+    return scores[:, 0] if scores.shape[1] == 1 else scores

@@ -1,0 +1,114 @@
+"""Gradient boosting on binned features, as in LightGBM and XGBoost."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ensemble_lab._parameters import check_flag, check_range, check_whole
+from ensemble_lab._types import Array, Model, Seed
+from ensemble_lab.ensembles._descent import Descent, DescentClassifier, DescentRegressor, Grow
+from ensemble_lab.trees import DecisionTreeRegressor
+from ensemble_lab.trees._bins import MISSING_BIN, into_bins
+from ensemble_lab.trees._histogram_tree import HistogramGrower
+from ensemble_lab.trees._histograms import HistogramRules
+
+_MANY_ROWS = 10_000  # above this, early stopping is on unless it is turned off
+
+
+@dataclass(eq=False, repr=False)
+class HistGradientBoosting(Descent):
+    _rounds_parameter: ClassVar[str] = "max_iter"
+
+    loss: str
+    _: KW_ONLY
+    learning_rate: float = 0.1
+    max_iter: int = 100
+    subsample: float = 1.0
+    max_leaf_nodes: int | None = 31
+    max_depth: int | None = None
+    min_samples_leaf: int = 20
+    l2_regularization: float = 0.0
+    max_bins: int = 255
+    early_stopping: bool | str = "auto"
+    n_iter_no_change: int | None = 10
+    validation_fraction: float = 0.1
+    tol: float = 1e-7
+    random_state: Seed = None
+
+    @property
+    def n_iter_(self) -> int:
+        """The number of rounds that were kept."""
+        return len(self.estimators_)
+
+    def _stops_early(self, n_rows: int) -> bool:
+        if self.early_stopping == "auto":
+            return n_rows > _MANY_ROWS
+        return check_flag("early_stopping", self.early_stopping)
+
+    def _l2(self) -> float:
+        return float(check_range("l2_regularization", self.l2_regularization, high=np.inf))
+
+    def _grower(self, X: Array, weights: Array, rng: np.random.Generator) -> Grow:
+        check_range("max_bins", check_whole("max_bins", self.max_bins, 2), 2, MISSING_BIN)
+        grower = HistogramGrower(into_bins(X, weights > 0, self.max_bins), self._rules(len(X)))
+        columns = {name: value for name, value in vars(self).items() if name.endswith("_in_")}
+
+        def grow(residuals: Array, curvatures: Array, weights: Array) -> Model:
+            tree = DecisionTreeRegressor()
+            vars(tree).update(columns, tree_=grower.grow(residuals, curvatures, weights))
+            return tree
+
+        return grow
+
+    def _rules(self, n_rows: int) -> HistogramRules:
+        leaf = min(check_whole("min_samples_leaf", self.min_samples_leaf), n_rows)
+        depth = n_rows if self.max_depth is None else check_whole("max_depth", self.max_depth)
+        possible = min(n_rows // leaf, 2 ** min(depth, 32))
+        asked = (
+            possible
+            if self.max_leaf_nodes is None
+            else check_whole("max_leaf_nodes", self.max_leaf_nodes, 2)
+        )
+        return HistogramRules(
+            max_leaves=min(asked, possible),
+            best_first=asked < possible,
+            max_depth=min(depth, n_rows),
+            min_samples_leaf=leaf,
+            l2=self._l2(),
+            max_step=self._loss.longest_step,
+        )
+
+
+@dataclass(eq=False, repr=False)
+class HistGradientBoostingClassifier(DescentClassifier, HistGradientBoosting):
+    """Gradient boosting that first sorts each feature into bins, and splits its best leaf first.
+
+    A missing value goes to the side that did better in training, or else to the larger side.
+
+    Parameters
+    ----------
+    loss, learning_rate, subsample, n_iter_no_change, validation_fraction, tol, random_state
+        As in `GradientBoostingClassifier`.
+    max_iter : int
+        The number of rounds.
+    max_leaf_nodes, max_depth : int or None
+        Limits on each tree.
+    min_samples_leaf : int
+        The fewest rows in a leaf.
+    l2_regularization : float
+        Added to each leaf's curvature, which shortens the steps of small leaves.
+    max_bins : int
+        The most bins for a feature, from 2 to 255. Missing values get one more.
+    early_stopping : bool or "auto"
+        "auto" stops early on more than 10,000 rows.
+    """
+
+    loss: str = "log_loss"
+
+
+@dataclass(eq=False, repr=False)
+class HistGradientBoostingRegressor(DescentRegressor, HistGradientBoosting):
+    """`HistGradientBoostingClassifier`'s method, for "squared_error" or "absolute_error"."""
+
+    loss: str = "squared_error"

@@ -1,0 +1,146 @@
+"""What voting and stacking share: a list of named members, and folds to judge them on."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
+from sklearn.utils import Bunch, Tags
+from sklearn.utils.validation import check_is_fitted
+
+from ensemble_lab._inputs import (
+    check_columns,
+    check_groups,
+    check_labels,
+    check_quantities,
+    check_weights,
+    forget_fit,
+)
+from ensemble_lab._parameters import check_whole, is_number
+from ensemble_lab._types import Array, Model, Table
+from ensemble_lab.ensembles import _members as members
+from ensemble_lab.ensembles._sampling import Bag
+
+Fold = tuple[Array, Array]  # the rows to train on, and the rows to predict
+
+
+class NamedMembers(BaseEstimator):
+    estimators: Any
+    cv: Any
+    n_jobs: int | None
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters and, if `deep`, each member by name, and its own as `name__parameter`."""
+        parameters = super().get_params(deep)
+        for name, member in self._pairs() if deep else []:
+            parameters[name] = member
+            if hasattr(member, "get_params") and not isinstance(member, type):
+                parameters |= {
+                    f"{name}__{key}": value for key, value in member.get_params().items()
+                }
+        return parameters
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Set parameters. A member's name replaces that member, and "drop" leaves it out."""
+        self.estimators = parameters.pop("estimators", self.estimators)
+        if any(name in parameters for name, _ in self._pairs()):
+            self.estimators = [(name, parameters.pop(name, old)) for name, old in self._pairs()]
+        return super().set_params(**parameters)
+
+    @property
+    def named_estimators_(self) -> Bunch:
+        """The fitted members, by name."""
+        return Bunch(**dict(zip(self._templates, self.estimators_, strict=True)))
+
+    def _pairs(self) -> list[tuple[str, Model]]:
+        """The members, or none if the list is malformed: only `fit` may complain of that."""
+        listed = self.estimators if isinstance(self.estimators, list | tuple) else []
+        is_valid = all(
+            isinstance(p, list | tuple) and len(p) == 2 and isinstance(p[0], str) for p in listed
+        )
+        return [(name, member) for name, member in listed] if is_valid else []
+
+    def _read_training_data(
+        self, X: Table, y: Any, weights: Any
+    ) -> tuple[Table, Array, Array | None]:
+        forget_fit(self)
+        self._templates = self._check_members()
+        X = check_columns(self, X, reset=True)
+        y = (check_labels if is_classifier(self) else check_quantities)(y, X.shape[0])
+        if is_classifier(
+            self
+        ):  # a member that is already fitted may know more classes than y holds
+            known = [m.classes_ for m in self._templates.values() if hasattr(m, "classes_")]
+            self.classes_ = np.unique(np.concatenate([y, *known]))
+        return X, y, None if weights is None else check_weights(weights, len(y))
+
+    def _check_members(self) -> dict[str, Model]:
+        names = [name for name, _ in self._pairs()]
+        kept = {name: member for name, member in self._pairs() if not _is_dropped(member)}
+        if not kept:
+            raise ValueError(
+                f"estimators is {self.estimators!r}. Pass a list of (name, model) pairs."
+            )
+        for name in names:
+            if names.count(name) > 1 or "__" in name or name in self.get_params(deep=False):
+                raise ValueError(
+                    f"A member is named {name!r}. Pass names that differ from each other and from "
+                    "the ensemble's parameters, and that hold no double underscore."
+                )
+        return {name: members.check_member(m, self, f"member {name!r}") for name, m in kept.items()}
+
+    def _fit_members(
+        self, X: Table, y: Array, weights: Array | None, samples: Iterable[Array]
+    ) -> list[list[Model]]:
+        """For each sample of rows, every member fitted on it."""
+        trainers = [
+            members.Trainer(template, X, y, weights) for template in self._templates.values()
+        ]
+        jobs = ((trainer, Bag(rows, None, None)) for rows in samples for trainer in trainers)
+        fitted = list(members.in_parallel(members.Trainer.fit, jobs, self.n_jobs, None))
+        return [
+            fitted[start : start + len(trainers)] for start in range(0, len(fitted), len(trainers))
+        ]
+
+    def _folds(self, X: Table, y: Array, groups: Any) -> list[Fold]:
+        cv, numbers = 5 if self.cv is None else self.cv, None
+        if is_number(cv) or isinstance(cv, str):
+            cv = check_whole("cv", cv, minimum=2)
+        if groups is not None:
+            numbers = check_groups(groups, len(y))
+            if isinstance(cv, int):
+                cv = (StratifiedGroupKFold if is_classifier(self) else GroupKFold)(cv)
+        splitter = check_cv(cv, y, classifier=is_classifier(self))
+        folds = [(np.asarray(a), np.asarray(b)) for a, b in splitter.split(X, y, numbers)]
+        _refuse_leaks([(np.arange(len(y))[a], np.arange(len(y))[b]) for a, b in folds], numbers)
+        return [fold for fold in folds if len(fold[1])]
+
+    def _read(self, X: Table) -> Table:
+        check_is_fitted(self, "estimators_")
+        return check_columns(self, X, reset=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        return members.tags_for(
+            super().__sklearn_tags__(), [m for _, m in self._pairs() if not _is_dropped(m)]
+        )
+
+
+def _is_dropped(member: Model) -> bool:
+    return isinstance(member, str) and member == "drop"
+
+
+def _refuse_leaks(folds: list[Fold], groups: Array | None) -> None:
+    if not folds:
+        raise ValueError(
+            "cv gives no folds. Pass a number, a splitter, or a list and not an iterator."
+        )
+    for train, test in folds:
+        if np.isin(test, train).any():
+            raise ValueError(
+                "cv puts a row on both sides of a fold. Pass folds whose sides are apart."
+            )
+        if groups is not None and np.isin(groups[test], groups[train]).any():
+            raise ValueError(
+                "cv puts a group on both sides of a fold. Pass GroupKFold, or a number."
+            )

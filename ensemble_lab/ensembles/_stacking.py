@@ -1,0 +1,233 @@
+"""Stacking (Wolpert 1992): a meta-model learns how to combine the members."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+
+from ensemble_lab._inputs import check_groups
+from ensemble_lab._parameters import check_choice, check_flag, check_positive, generator_from
+from ensemble_lab._types import Array, Model, Seed, Table
+from ensemble_lab.ensembles import _members as members
+from ensemble_lab.ensembles._named import Fold, NamedMembers
+from ensemble_lab.ensembles._sampling import Bag, hold_out
+from ensemble_lab.learners import LinearRegression, LogisticRegression
+
+_SUREST = 1e-3  # how near to 0 or 1 a probability may be before its log-odds are taken
+
+
+def out_of_fold(answers: Iterable[tuple[Array, Array]], n_rows: int) -> tuple[Array, Array]:
+    """The rows that some fold held out, in order, and the scores that they got there.
+
+    Each answer is one fold's held-out rows, and the scores for them from members that were
+    trained without them. A row that several folds held out gets the mean.
+    """
+    held_out, scores = (np.concatenate(part) for part in zip(*answers, strict=True))
+    total, times = np.zeros((n_rows, scores.shape[1])), np.bincount(held_out, minlength=n_rows)
+    np.add.at(total, held_out, scores)
+    rows = np.flatnonzero(times)
+    return rows, total[rows] / times[rows, None]
+
+
+@dataclass(eq=False, repr=False)
+class Stacking(TransformerMixin, NamedMembers):
+    estimators: Any
+    final_estimator: Model = None
+    _: KW_ONLY
+    cv: Any = None
+    holdout: float | None = None
+    passthrough: bool = False
+    n_jobs: int | None = None
+    random_state: Seed = None
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        """Fit the meta-model on the members' scores for rows that they did not train on."""
+        X, y, weights = self._read_training_data(X, y, sample_weight)
+        judge = members.check_member(self._judge(), self, "final_estimator")
+        self._choose_methods()
+        teams, tests, final_team = self._teams(X, y, weights, groups)
+        answers = (
+            (test, self._scores(team, members.take(X, test, None)))
+            for team, test in zip(teams, tests, strict=True)
+        )
+        self.meta_rows_, self.meta_features_ = out_of_fold(answers, len(y))
+
+        rows = self.meta_rows_
+        table = self._with_passthrough(self.meta_features_, members.take(X, rows, None))
+        trainer = members.Trainer(judge, table, y[rows], None if weights is None else weights[rows])
+        self.final_estimator_ = trainer.fit(Bag(np.arange(len(rows)), None, None))
+        self.estimators_ = final_team
+        return self
+
+    def transform(self, X: Table) -> Table:
+        """What the meta-model sees: the members' scores, then X if `passthrough` is on."""
+        return self._meta_table(X)
+
+    def predict(self, X: Table) -> Array:
+        """The meta-model's prediction."""
+        table = self._meta_table(X)
+        return self.final_estimator_.predict(table)
+
+    def _teams(
+        self, X: Table, y: Array, weights: Array | None, groups: Any
+    ) -> tuple[list[list[Model]], list[Array], list[Model]]:
+        """Teams of fitted members, the rows that each is to score, and the team that is kept."""
+        every, rng = np.arange(len(y)), generator_from(self.random_state)
+        if self.holdout is not None:
+            train, test = self._holdout_fold(y, groups, rng)
+            (team,) = self._fit_members(X, y, weights, [train])
+            return [team], [test], team
+        if isinstance(self.cv, str) and self.cv == "prefit":
+            team = [
+                members.check_prefit(name, m)
+                for name, m in self._pairs()
+                if name in self._templates
+            ]
+            return [team], [every], team
+        folds = self._folds(X, y, groups)
+        *teams, refitted = self._fit_members(X, y, weights, [*(train for train, _ in folds), every])
+        return teams, [test for _, test in folds], refitted
+
+    def _holdout_fold(self, y: Array, groups: Any, rng: np.random.Generator) -> Fold:
+        share = check_positive("holdout", self.holdout, below=1)
+        if self.cv is not None:
+            raise ValueError("holdout and cv are two ways to do one job. Pass only one of them.")
+        if groups is None:
+            is_held = hold_out(y if hasattr(self, "classes_") else np.zeros(len(y)), share, rng)
+        else:
+            numbers = check_groups(groups, len(y))
+            is_held = hold_out(np.zeros(numbers.max() + 1), share, rng)[numbers]
+        return np.flatnonzero(~is_held), np.flatnonzero(is_held)
+
+    def _meta_table(self, X: Table) -> Table:
+        X = self._read(X)
+        return self._with_passthrough(self._scores(self.estimators_, X), X)
+
+    def _scores(self, team: list[Model], X: Table) -> Array:
+        named = zip(team, self.stack_method_, strict=True)
+        return np.hstack([self._member_scores(member, method, X) for member, method in named])
+
+    def _with_passthrough(self, scores: Array, X: Table) -> Table:
+        if not check_flag("passthrough", self.passthrough):
+            return scores
+        if sparse.issparse(X):
+            return sparse.hstack([scores, X], format="csr")
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            return pd.concat([pd.DataFrame(scores, X.index).add_prefix("member_score_"), X], axis=1)
+        return np.column_stack([scores, X])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = []
+        return members.tags_for(tags, [self._judge()], also=True) if self.passthrough else tags
+
+
+def _judge_has(method: str) -> Any:
+    return available_if(
+        lambda self: hasattr(getattr(self, "final_estimator_", self._judge()), method)
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class StackingClassifier(ClassifierMixin, Stacking):
+    """Classifiers whose scores are the features of one more classifier, the meta-model.
+
+    Parameters
+    ----------
+    estimators : list of (name, classifier)
+        Any scikit-learn classifiers or pipelines.
+    final_estimator : classifier or None
+        The meta-model. None is `LogisticRegression()`.
+    cv : int, splitter, list of folds or "prefit"
+        The folds that give out-of-fold scores, after which the members are refitted on all rows.
+        None is five, stratified and not shuffled; with `groups`, they keep groups whole. Rows that
+        no fold predicts, as in `TimeSeriesSplit`, are left out of the meta-model's training.
+        "prefit" takes the members as already fitted: they must not have seen these rows.
+    holdout : float or None
+        Blending, in place of folds: the meta-model gets this share of the rows, the members get
+        the rest, and nothing is refitted.
+    stack_method : "auto", "predict_proba", "log_odds", "decision_function" or "predict"
+        What each member passes up. "auto" is the first that it has of probabilities, a decision
+        function and votes. "log_odds" is "auto", with probabilities turned into log-odds.
+    passthrough : bool
+        Whether the meta-model sees X as well.
+    n_jobs : int or None
+        Members fitted at once, through joblib.
+    random_state : int, Generator, RandomState or None
+        Seeds the choice of the hold-out.
+
+    Attributes
+    ----------
+    meta_rows_, meta_features_
+        The rows that the meta-model trained on, and the members' scores for them. With two
+        classes each member has one column, about the second class.
+    """
+
+    stack_method: str = "auto"
+
+    @_judge_has("predict_proba")
+    def predict_proba(self, X: Table) -> Array:
+        """The meta-model's probabilities."""
+        table = self._meta_table(X)
+        return members.answer(self.final_estimator_, table, self.classes_, hard=False)
+
+    @_judge_has("decision_function")
+    def decision_function(self, X: Table) -> Array:
+        """The meta-model's scores."""
+        table = self._meta_table(X)
+        return _decisions(self.final_estimator_, table, self.classes_)
+
+    def _judge(self) -> Model:
+        return LogisticRegression() if self.final_estimator is None else self.final_estimator
+
+    def _choose_methods(self) -> None:
+        methods = ["predict_proba", "decision_function", "predict"]
+        asked = check_choice("stack_method", self.stack_method, ["auto", "log_odds", *methods])
+        self.stack_method_ = []
+        for name, member in self._templates.items():
+            offered = [m for m in ([asked] if asked in methods else methods) if hasattr(member, m)]
+            if not offered:
+                raise ValueError(f'Member {name!r} has no {asked}. Pass stack_method="auto".')
+            self.stack_method_.append(offered[0])
+
+    def _member_scores(self, member: Model, method: str, X: Table) -> Array:
+        if method == "decision_function":
+            return _decisions(member, X, self.classes_).reshape(X.shape[0], -1)
+        shares = members.answer(member, X, self.classes_, hard=method == "predict")
+        shares = shares[:, 1:] if len(self.classes_) == 2 else shares
+        if self.stack_method == "log_odds":
+            shares = shares.clip(_SUREST, 1 - _SUREST)
+            return np.log(shares / (1 - shares))
+        return shares
+
+
+def _decisions(model: Model, X: Table, classes: Array) -> Array:
+    """A decision function has no value that stands for "never", so no class may be missing."""
+    if unseen := np.setdiff1d(classes, model.classes_).tolist():
+        raise ValueError(
+            f"Class {unseen[0]!r} is too rare for these folds: a model that gives a decision "
+            'function never saw it. Add rows of it, or pass stack_method="predict".'
+        )
+    return np.asarray(model.decision_function(X))
+
+
+class StackingRegressor(RegressorMixin, Stacking):
+    """Regressors whose predictions are the features of one more, by default `LinearRegression()`.
+
+    The parameters are those of `StackingClassifier`, without `stack_method`.
+    """
+
+    def _judge(self) -> Model:
+        return LinearRegression() if self.final_estimator is None else self.final_estimator
+
+    def _choose_methods(self) -> None:
+        self.stack_method_ = ["predict"] * len(self._templates)
+
+    def _member_scores(self, member: Model, method: str, X: Table) -> Array:
+        return members.answer(member, X, classes=None, hard=False)

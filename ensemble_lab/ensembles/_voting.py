@@ -1,0 +1,151 @@
+"""A weighted vote, or a weighted average, among models of any kind."""
+
+import warnings
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin, RegressorMixin
+
+from ensemble_lab._inputs import check_weights
+from ensemble_lab._parameters import check_choice, check_range
+from ensemble_lab._ties import level_ties, winner
+from ensemble_lab._types import Array, Table
+from ensemble_lab.ensembles import _members as members
+from ensemble_lab.ensembles._combine import average
+from ensemble_lab.ensembles._named import NamedMembers
+
+
+def log_odds_weights(accuracies: ArrayLike, n_classes: int = 2) -> Array:
+    """The best weights for independent voters. One who cannot beat guessing gets none.
+
+    >>> log_odds_weights([0.9, 0.6, 0.4]).round(3)
+    array([2.197, 0.405, 0.   ])
+    """
+    p = check_range("accuracies", accuracies).clip(1e-12, 1 - 1e-12)
+    return np.maximum(np.log(p / (1 - p) * (n_classes - 1)), 0)
+
+
+@dataclass(eq=False, repr=False)
+class Voting(NamedMembers):
+    _rules: ClassVar[list[str]]
+
+    estimators: Any
+    _: KW_ONLY
+    weights: Any = None
+    cv: Any = None
+    n_jobs: int | None = None
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        """Settle the weights, then fit every member on all rows. `groups` shapes the folds."""
+        X, y, row_weights = self._read_training_data(X, y, sample_weight)
+        self._check_voting()
+        if isinstance(self.weights, str):
+            rule = check_choice("weights", self.weights, self._rules)
+            self.cv_scores_ = self._cross_validate(X, y, row_weights, groups)
+            weights = self._weights_by_rule(rule, len(y))
+        else:
+            weights = self._given_weights()
+        self.weights_ = weights / weights.sum()
+        (self.estimators_,) = self._fit_members(X, y, row_weights, [np.arange(len(y))])
+        return self
+
+    def _cross_validate(self, X: Table, y: Array, row_weights: Array | None, groups: Any) -> Array:
+        """Each member's score on each fold: accuracy, or R squared."""
+        folds, scores = self._folds(X, y, groups), []
+        fitted = self._fit_members(X, y, row_weights, (train for train, _ in folds))
+        for team, (_, test) in zip(fitted, folds, strict=True):
+            weights = np.ones(len(test)) if row_weights is None else row_weights[test]
+            if weights.any():
+                said = [np.ravel(member.predict(members.take(X, test, None))) for member in team]
+                scores.append([members.score(self, y[test], answer, weights) for answer in said])
+        return np.transpose(scores)
+
+    def _weights_by_rule(self, rule: str, n_rows: int) -> Array:
+        scores = np.maximum(self.cv_scores_.mean(axis=1), 0)
+        if rule == "log_odds":  # a perfect record on n rows counts as half a mistake
+            scores = log_odds_weights(
+                np.minimum(scores, 1 - 0.5 / n_rows), max(len(self.classes_), 2)
+            )
+        if scores.any():
+            return scores
+        warnings.warn("No member beats guessing, so all get equal weights.", stacklevel=3)
+        return np.ones(len(scores))
+
+    def _given_weights(self) -> Array:
+        weights = check_weights(self.weights, len(self.estimators), name="weights", per="member")
+        kept = weights[[name in self._templates for name, _ in self._pairs()]]
+        return check_weights(kept, len(kept), name="weights", per="member")
+
+    def _average(self, X: Table, classes: Array | None, hard: bool) -> Array:
+        return average(
+            [members.answer(member, X, classes, hard) for member in self.estimators_], self.weights_
+        )
+
+    def _check_voting(self) -> None:
+        """Only a classifier has a choice of votes."""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class VotingClassifier(ClassifierMixin, Voting):
+    """A weighted vote among classifiers.
+
+    Parameters
+    ----------
+    estimators : list of (name, classifier)
+        Any scikit-learn classifiers or pipelines. Wrap one that is already fitted in
+        `sklearn.frozen.FrozenEstimator`, and it is used as it is.
+    voting : "hard" or "soft"
+        Count votes, or average probabilities.
+    weights : list, "cv_score", "log_odds" or None
+        Given weights; weights in proportion to the mean cross-validation score; the log-odds of
+        cross-validated accuracy; or equal weights.
+    cv : int, splitter or list of folds
+        The folds for those scores. None is five, stratified and not shuffled.
+    n_jobs : int or None
+        Members fitted at once, through joblib.
+
+    Attributes
+    ----------
+    weights_, cv_scores_
+        The weights, scaled to sum to 1; and, if a rule set them, the scores by member and fold.
+
+    Examples
+    --------
+    >>> from ensemble_lab import DecisionTreeClassifier, GaussianNB
+    >>> team = [("tree", DecisionTreeClassifier()), ("bayes", GaussianNB())]
+    >>> VotingClassifier(team, weights=[3, 1]).fit([[0], [1], [8], [9]], [0, 0, 1, 1]).weights_
+    array([0.75, 0.25])
+    """
+
+    _rules: ClassVar = ["cv_score", "log_odds"]
+
+    voting: str = "hard"
+
+    def predict_proba(self, X: Table) -> Array:
+        """The weighted mean probabilities or, in a hard vote, each class's share of the weight."""
+        return level_ties(self._average(self._read(X), self.classes_, self.voting == "hard"))
+
+    def predict(self, X: Table) -> Array:
+        """The class with the most weight behind it."""
+        return winner(self.predict_proba(X), self.classes_)
+
+    def _check_voting(self) -> None:
+        unsure = [name for name, m in self._templates.items() if not hasattr(m, "predict_proba")]
+        if check_choice("voting", self.voting, ["hard", "soft"]) == "soft" and unsure:
+            raise ValueError(f'Member {unsure[0]!r} gives no probabilities. Pass voting="hard".')
+
+
+class VotingRegressor(RegressorMixin, Voting):
+    """A weighted average of regressors.
+
+    The parameters are those of `VotingClassifier`, without `voting`. The one rule for `weights` is
+    "cv_score", which uses R squared, and gives no weight to a member below zero.
+    """
+
+    _rules: ClassVar = ["cv_score"]
+
+    def predict(self, X: Table) -> Array:
+        """The weighted mean of the members' predictions."""
+        return self._average(self._read(X), classes=None, hard=False)[:, 0]

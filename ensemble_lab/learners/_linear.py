@@ -1,0 +1,190 @@
+"""Linear models. Each scores a row by w . x + b, and they differ in the loss that they minimise."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from ensemble_lab._inputs import check_classes, check_features, check_quantities, check_weights
+from ensemble_lab._parameters import check_flag, check_positive, check_whole
+from ensemble_lab._scales import unit_of
+from ensemble_lab._types import Array, Table
+
+
+def logistic_loss(scores: Array, y: Array) -> tuple[Array, Array]:
+    """Each row's loss, minus the log of its class's probability, and the slope of that loss."""
+    if scores.shape[1] == 1:
+        sign = 2 * y[:, None] - 1
+        return np.logaddexp(0, -sign * scores)[:, 0], -sign * expit(-sign * scores)
+    log_shares, is_true = log_softmax(scores, axis=1), y[:, None] == np.arange(scores.shape[1])
+    return -log_shares[is_true], np.exp(log_shares) - is_true
+
+
+def squared_hinge_loss(scores: Array, y: Array) -> tuple[Array, Array]:
+    """Each row's loss, the square of how far it falls short of the margin, and its slope."""
+    sign = 2 * y[:, None] - 1
+    shortfall = np.maximum(0, 1 - sign * scores)
+    return shortfall[:, 0] ** 2, -2 * sign * shortfall
+
+
+class Standardised:
+    """X in coordinates that suit a solver, and the way back. The problem itself is unchanged."""
+
+    def __init__(self, X: Array, shares: Array, penalty: float, fit_intercept: bool) -> None:
+        unit = unit_of(X, axis=0)
+        centre = shares @ (X / unit) * fit_intercept
+        spread = np.sqrt(shares @ (X / unit - centre) ** 2) * unit
+        self.scale = np.hypot(spread, np.sqrt(penalty))
+        self.scale[self.scale == 0] = 1
+        self.X = (X / unit - centre) * (unit / self.scale)
+        self.centre = centre * unit
+
+    def restore(self, slopes: Array, intercepts: Array) -> tuple[Array, Array]:
+        coef = slopes.T / self.scale
+        return coef, intercepts - coef @ self.centre
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LinearClassifier(ClassifierMixin, BaseEstimator):
+    C: float = 1.0
+    fit_intercept: bool = True
+    max_iter: int = 1000
+    tol: float = 1e-7
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+        """Minimise C times the rows' weighted total loss, plus half the squared length of w."""
+        X = check_features(self, X, reset=True, allow_nan=False)
+        self.classes_, numbers = check_classes(self, y, len(X))
+        weights = check_weights(sample_weight, len(X))
+        shares, penalty = weights / weights.sum(), 1 / (check_positive("C", self.C) * weights.sum())
+        data = Standardised(X, shares, penalty, check_flag("fit_intercept", self.fit_intercept))
+        shrink = (np.sqrt(penalty) / data.scale[:, None]) ** 2
+        self.coef_, self.intercept_ = data.restore(*self._solve(data.X, numbers, shares, shrink))
+        return self
+
+    def decision_function(self, X: Table) -> Array:
+        """The score w . x + b. With two classes there is one, and it is positive for the second."""
+        check_is_fitted(self, "coef_")
+        X = check_features(self, X, reset=False, allow_nan=False)
+        scores = X @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.coef_) == 1 else scores
+
+    def predict(self, X: Table) -> Array:
+        """The class with the highest score."""
+        scores = self.decision_function(X)
+        return self.classes_[
+            (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+        ]
+
+    def _solve(self, X: Array, y: Array, shares: Array, shrink: Array) -> tuple[Array, Array]:
+        shape = X.shape[1] + 1, 1 if len(self.classes_) == 2 else len(self.classes_)
+
+        def objective(flat: Array) -> tuple[float, Array]:
+            slopes, intercepts = flat.reshape(shape)[:-1], flat.reshape(shape)[-1]
+            losses, pull = self._loss(X @ slopes + intercepts, y)
+            pull = pull * shares[:, None]
+            gradient = np.vstack([X.T @ pull + shrink * slopes, pull.sum(0) * self.fit_intercept])
+            return shares @ losses + (shrink * slopes**2).sum() / 2, gradient.ravel()
+
+        limits = {"maxiter": check_whole("max_iter", self.max_iter), "ftol": 0}
+        options = limits | {"gtol": check_positive("tol", self.tol)}
+        found = minimize(
+            objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options
+        )
+        self.n_iter_ = np.array([max(found.nit, 1)])
+        if found.nit >= self.max_iter and np.abs(found.jac).max() > 1000 * self.tol:
+            message = (
+                f"The fit had not settled after {found.nit} steps. Raise max_iter, or lower C."
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return found.x.reshape(shape)[:-1], found.x.reshape(shape)[-1]
+
+    def _loss(self, scores: Array, y: Array) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+
+class LogisticRegression(LinearClassifier):
+    """A linear model whose scores are log-odds.
+
+    Parameters
+    ----------
+    C : float
+        How much the data count against the penalty on large weights. The penalty treats all
+        features alike, so put them on one scale first.
+    fit_intercept : bool
+        Whether to fit b. It is never penalised.
+    max_iter, tol : int, float
+        The solver stops after so many steps, or when no slope is larger than `tol`.
+
+    Examples
+    --------
+    >>> LogisticRegression().fit([[0], [1], [3], [4]], [0, 0, 1, 1]).predict_proba([[2]]).round(2)
+    array([[0.5, 0.5]])
+    """
+
+    def predict_proba(self, X: Table) -> Array:
+        """The probability of each class."""
+        scores = self.decision_function(X)
+        if scores.ndim == 1:
+            return np.column_stack([expit(-scores), expit(scores)])
+        return softmax(scores, axis=1)
+
+    def _loss(self, scores: Array, y: Array) -> tuple[Array, Array]:
+        return logistic_loss(scores, y)
+
+
+class LinearSVC(LinearClassifier):
+    """A support vector machine for two classes: the hyperplane with the widest soft margin.
+
+    The parameters are those of `LogisticRegression`.
+
+    >>> svm = LinearSVC().fit([[0, 0], [4, 0]], ["left", "right"])
+    >>> svm.distance([[5, 9]]).round(2)
+    array([3.])
+    """
+
+    def distance(self, X: Table) -> Array:
+        """The signed distance to the hyperplane, in the features' units."""
+        return self.decision_function(X) / (np.linalg.norm(self.coef_) or 1)
+
+    def _loss(self, scores: Array, y: Array) -> tuple[Array, Array]:
+        return squared_hinge_loss(scores, y)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LinearRegression(RegressorMixin, BaseEstimator):
+    """Least squares, and the default judge of a stack of regressors.
+
+    >>> LinearRegression().fit([[0], [1]], [1, 3]).predict([[2]]).round(6)
+    array([5.])
+    """
+
+    fit_intercept: bool = True
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+        """Minimise the weighted sum of squared errors. Of equal solutions, take the smallest."""
+        X = check_features(self, X, reset=True, allow_nan=False)
+        y, weights = check_quantities(y, len(X)), check_weights(sample_weight, len(X))
+        shares, root = weights / weights.sum(), np.sqrt(weights / weights.sum())
+        data = Standardised(X, shares, 0, check_flag("fit_intercept", self.fit_intercept))
+        mean = shares @ y * self.fit_intercept
+        slopes = np.linalg.lstsq(data.X * root[:, None], (y - mean) * root, rcond=1e-10)[0]
+        self.coef_, self.intercept_ = data.restore(slopes, mean)
+        return self
+
+    def predict(self, X: Table) -> Array:
+        """w . x + b."""
+        check_is_fitted(self, "coef_")
+        return check_features(self, X, reset=False, allow_nan=False) @ self.coef_ + self.intercept_
