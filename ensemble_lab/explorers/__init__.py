@@ -1,6 +1,18 @@
 """Sliders around a picture: the lessons' explorers, and `explore` for making your own."""
 
+from ensemble_lab.explorers._averaging import bagging, first_forest, forest, tree, voting
+from ensemble_lab.explorers._combining import adaboost, gradient_boosting, stacking, weights
 from ensemble_lab.explorers._explorer import explore
-from ensemble_lab.explorers._lessons import bagging, first_forest, forest, tree, voting
 
-__all__ = ["bagging", "explore", "first_forest", "forest", "tree", "voting"]
+__all__ = [
+    "adaboost",
+    "bagging",
+    "explore",
+    "first_forest",
+    "forest",
+    "gradient_boosting",
+    "stacking",
+    "tree",
+    "voting",
+    "weights",
+]

@@ -3,7 +3,8 @@
 from ensemble_lab.plots._charts import bars, curves, spread
 from ensemble_lab.plots._families import families
 from ensemble_lab.plots._grids import bags, bags_of_images, mistakes, votes_on_images
-from ensemble_lab.plots._models import boundary, fits, points
+from ensemble_lab.plots._models import boundaries, boundary, fits, points
+from ensemble_lab.plots._stages import folds, rounds
 from ensemble_lab.plots._style import panels, show, use_style
 from ensemble_lab.plots._tree import tree
 from ensemble_lab.plots._voting import guesses, wrong_votes
@@ -12,14 +13,17 @@ __all__ = [
     "bags",
     "bags_of_images",
     "bars",
+    "boundaries",
     "boundary",
     "curves",
     "families",
     "fits",
+    "folds",
     "guesses",
     "mistakes",
     "panels",
     "points",
+    "rounds",
     "show",
     "spread",
     "tree",

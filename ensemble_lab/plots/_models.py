@@ -9,7 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from ensemble_lab._types import Array, Model, Table
-from ensemble_lab.plots._style import BLUE, GREY, INK, axes_or_new, colour, marker, tint
+from ensemble_lab.plots._style import (
+    BLUE,
+    GREY,
+    INK,
+    WIDTH,
+    axes_or_new,
+    colour,
+    marker,
+    panels,
+    tint,
+)
 
 
 class Grid(NamedTuple):
@@ -62,18 +72,36 @@ def boundary(
 ) -> Axes:
     """The rows, over the class that a fitted model gives to each spot. Paler means less sure."""
     ax, grid = axes_or_new(ax), Grid.around(_two_features(X), n_across=320)
-    rows = pd.DataFrame(grid.rows, columns=X.columns) if isinstance(X, pd.DataFrame) else grid.rows
-    if hasattr(model, "predict_proba"):
-        shares = model.predict_proba(rows)
-    else:
-        shares = (model.predict(rows)[:, None] == model.classes_).astype(float)
-    paint(ax, grid, shares)
+    paint(ax, grid, _shares(model, grid))
     scatter_classes(ax, np.asarray(X), np.asarray(y), weights, model.classes_)
     label_features(ax, X)
     ax.set(title=title, xlim=grid.extent[:2], ylim=grid.extent[2:])
     if legend:
         ax.legend(frameon=True, edgecolor=GREY, handletextpad=0.1, borderpad=0.3, fontsize=9)
     return ax
+
+
+def boundaries(models: dict[str, Model], X: Table, y: Any, *, rows: Any = None) -> list[Axes]:
+    """A small `boundary` for each named model. `rows` lists, for each, the only rows to show."""
+    axes, grid = (
+        panels(len(models), height=0.75 + WIDTH / len(models)),
+        Grid.around(_two_features(X), 200),
+    )
+    X, y = np.asarray(X), np.asarray(y)
+    for place, (ax, (name, model)) in enumerate(zip(axes, models.items(), strict=True)):
+        shown = slice(None) if rows is None else rows[place]
+        paint(ax, grid, _shares(model, grid))
+        scatter_classes(ax, X[shown], y[shown], classes=model.classes_, area=13)
+        ax.set(
+            title=name,
+            xlabel="feature 0",
+            xticks=[],
+            yticks=[],
+            xlim=grid.extent[:2],
+            ylim=grid.extent[2:],
+        )
+    axes[0].set_ylabel("feature 1")
+    return axes
 
 
 def fits(
@@ -120,9 +148,14 @@ def draw_borders(ax: Axes, grid: Grid, shares: Array, **look: Any) -> None:
 
 
 def scatter_classes(
-    ax: Axes, X: Array, y: Array, weights: Any = None, classes: Array | None = None
+    ax: Axes,
+    X: Array,
+    y: Array,
+    weights: Any = None,
+    classes: Array | None = None,
+    area: float = 30,
 ) -> None:
-    areas = 30 * (np.ones(len(y)) if weights is None else np.asarray(weights) / np.mean(weights))
+    areas = area * (np.ones(len(y)) if weights is None else np.asarray(weights) / np.mean(weights))
     for number, label in enumerate(np.unique(y) if classes is None else classes):
         mine = y == label
         look: dict[str, Any] = {
@@ -138,6 +171,14 @@ def scatter_classes(
 def label_features(ax: Axes, X: Table) -> None:
     names = X.columns if isinstance(X, pd.DataFrame) else ["feature 0", "feature 1"]
     ax.set(xlabel=str(names[0]), ylabel=str(names[1]))
+
+
+def _shares(model: Model, grid: Grid) -> Array:
+    names = getattr(model, "feature_names_in_", None)
+    rows = grid.rows if names is None else pd.DataFrame(grid.rows, columns=names)
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(rows)
+    return (model.predict(rows)[:, None] == model.classes_).astype(float)
 
 
 def _two_features(X: Table) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 
 from ensemble_lab._types import Array
 from ensemble_lab.plots._grids import draw_mistakes, frame_mistakes
@@ -59,7 +60,14 @@ class BoundariesScene(Scene):
             _frame_plane(ax, grid)
 
     def act(
-        self, X: Array, y: Array, grid: Grid, members: list[Array], vote: Array, headings: list[str]
+        self,
+        X: Array,
+        y: Array,
+        grid: Grid,
+        members: list[Array],
+        vote: Array,
+        headings: list[str],
+        weights: Array | None = None,
     ) -> None:
         left, right = self.axes
         if len(members) == 1:
@@ -68,8 +76,8 @@ class BoundariesScene(Scene):
             for shares in members:
                 draw_borders(left, grid, shares, color=INK, linewidth=0.8, alpha=0.4)
         paint(right, grid, vote)
-        for ax, text in zip(self.axes, headings, strict=True):
-            scatter_classes(ax, X, y)
+        for ax, text, sizes in zip(self.axes, headings, (weights, None), strict=True):
+            scatter_classes(ax, X, y, sizes)
             heading(ax, text)
 
 
@@ -93,6 +101,73 @@ class ForestScene(Scene):
         heading(left, f"Forest {curve[-1]:.1%}; trees {tree_error:.1%}{alike}")
         right.imshow(importances.reshape(8, 8), "Blues", vmin=0, vmax=0.08, interpolation="nearest")
         heading(right, "Pixels in use")
+
+
+class WeightsScene(Scene):
+    def stage(self, grid: Grid, errors: dict[str, float]) -> None:
+        self.grid, right = grid, self.axes[1]
+        _frame_plane(self.axes[0], grid)
+        right.barh(list(errors), list(errors.values()), 0.6, color=GREY, alpha=0.35)
+        right.set_yticks(range(len(errors) + 1), [*errors, "the vote"])
+        right.set(xlabel="error on new rows", xlim=(0, 0.25), ylim=(len(errors) + 0.5, -0.5))
+        as_percent(right.xaxis)
+
+    def act(self, X: Array, y: Array, shares: Array, weights: Array, error: float) -> None:
+        left, right = self.axes
+        paint(left, self.grid, shares)
+        scatter_classes(left, X, y)
+        heading(left, "The weighted soft vote")
+        for row, weight in enumerate(weights):
+            right.text(0.005, row, f"{weight:.0%} of the say", va="center")
+        right.add_patch(Rectangle((0, len(weights) - 0.3), error, 0.6, color=BLUE))
+        right.axvline(error, **_LEVEL)
+        heading(right, f"The vote errs {error:.1%}")
+
+
+class DescentScene(Scene):
+    def stage(self, x: Array, X: Array, y: Array, most_rounds: int) -> None:
+        left, right = self.axes
+        left.scatter(X[:, 0], y, 14, GREY, linewidths=0)
+        left.plot(x, np.sin(x), **_LEVEL)
+        left.set(xlabel="x", ylabel="y", xlim=(x[0], x[-1]), ylim=(-1.9, 1.9))
+        right.set(
+            xlabel="rounds",
+            ylabel="mean squared error",
+            xlim=(0, most_rounds * 1.03),
+            ylim=(0, 0.3),
+        )
+        right.grid(axis="y")
+        _key(
+            self,
+            {"error on new rows": _FIRST, "error on training rows": _SECOND, "the truth": _LEVEL},
+        )
+
+    def act(self, x: Array, fit: Array, train: Array, test: Array) -> None:
+        left, right = self.axes
+        left.plot(x, fit, color=INK, linewidth=1.5)
+        heading(left, f"The sum after round {len(train)}")
+        for errors, look in ((train, _SECOND), (test, _FIRST)):
+            right.plot(np.arange(1, len(errors) + 1), errors, **look)
+            right.plot(len(errors), errors[-1], "o", color=INK)
+        heading(right, f"Training {train[-1]:.3f}, new rows {test[-1]:.3f}")
+
+
+class StackScene(Scene):
+    def stage(self, grid: Grid) -> None:
+        self.grid = grid
+        for ax in self.axes:
+            ax.set(
+                xlim=grid.extent[:2], ylim=grid.extent[2:], xticks=[0, 0.5, 1], yticks=[0, 0.5, 1]
+            )
+            ax.set(xlabel="the tree's P(spam)", ylabel="the linear member's P(spam)")
+
+    def act(self, shares: Array, clouds: list[tuple[Array, Array]], errors: list[float]) -> None:
+        for ax, cloud, error, name in zip(
+            self.axes, clouds, errors, ("Its training rows", "New rows"), strict=True
+        ):
+            paint(ax, self.grid, shares)
+            scatter_classes(ax, *cloud)
+            heading(ax, f"{name}: {error:.1%} wrong")
 
 
 def _frame_errors(ax: Axes, xlabel: str, most: int, ylabel: str, top: float) -> None:

@@ -77,7 +77,8 @@ def _names(model: Model, given: Any) -> list[str]:
 
 def _question(nodes: Any, node: int, names: list[str]) -> str:
     name, threshold = names[nodes.feature[node]], nodes.threshold[node]
-    return f"{name} is known?" if threshold == np.inf else f"{name} ≤ {threshold:.5g}?"
+    digits = 3 if abs(threshold) < 1 else 5
+    return f"{name} is known?" if threshold == np.inf else f"{name} ≤ {threshold:.{digits}g}?"
 
 
 def _rows(nodes: Any, node: int) -> str:

@@ -37,6 +37,8 @@ def describe(value: Any) -> str:
     """A short text for a value, the same on every machine."""
     if isinstance(value, np.random.Generator):
         return "a random generator"
+    if isinstance(value, tuple) and value and all(map(callable, value)):
+        return f"{len(value)} functions"
     if callable(value) and type(value).__module__.startswith(("builtins", "ensemble_lab")):
         return textwrap.shorten((inspect.getdoc(value) or "A function.").split("\n")[0], 90)
     with np.printoptions(precision=4, suppress=True, threshold=60, legacy="1.25"):

@@ -1,6 +1,16 @@
 """Every task of the course, in order. A task's name is public, and never changes."""
 
-from ensemble_lab.tutor._lessons import bagging, forests, start, trees, voting
+from ensemble_lab.tutor._lessons import (
+    bagging,
+    boosting,
+    forests,
+    gradients,
+    stacking,
+    start,
+    trees,
+    voting,
+    weights,
+)
 from ensemble_lab.tutor._tasks import Task
 
 BY_NOTEBOOK: dict[str, list[Task]] = {
@@ -9,5 +19,9 @@ BY_NOTEBOOK: dict[str, list[Task]] = {
     "exercises/02_decision_trees.ipynb": trees.TASKS,
     "exercises/03_bagging.ipynb": bagging.TASKS,
     "exercises/04_random_forests.ipynb": forests.TASKS,
+    "exercises/05_weighted_voting.ipynb": weights.TASKS,
+    "exercises/06_boosting.ipynb": boosting.TASKS,
+    "exercises/07_gradient_boosting.ipynb": gradients.TASKS,
+    "exercises/08_stacking.ipynb": stacking.TASKS,
 }
 TASKS = {task.name: task for tasks in BY_NOTEBOOK.values() for task in tasks}

@@ -1,33 +1,32 @@
-"""The lessons' explorers. Every frame is computed afresh with the library's own functions."""
+"""The explorers of voting theory, trees, bagging and forests."""
 
 import numpy as np
 
 from ensemble_lab import datasets, theory
-from ensemble_lab._types import Array, Model
 from ensemble_lab.diagnostics import error_curve, mean_correlation, member_predictions
 from ensemble_lab.ensembles import BaggingClassifier, RandomForestClassifier
 from ensemble_lab.explorers._explorer import Explorer, explore, slider, switch
+from ensemble_lab.explorers._moons import PLANE, error_of, moons, unseen_moons
 from ensemble_lab.learners import KNeighborsClassifier
 from ensemble_lab.plots._models import Grid
 from ensemble_lab.plots._scenes import BoundariesScene, ForestScene, TreeScene, VotingScene
 from ensemble_lab.trees import DecisionTreeClassifier
 
-_PLANE = np.array([[-1.8, -1.4], [2.8, 1.9]])  # the corners between which the moons lie
 _SAMPLES = range(1, 21)
 
 
 def first_forest() -> Explorer:
     """Lesson 00: one tree beside a forest of a chosen size."""
-    (X, y), test, grid = _moons(1), _test_moons(), Grid.around(_PLANE, 200)
+    (X, y), test, grid = moons(1), unseen_moons(), Grid.around(PLANE, 200)
     scene, lone = BoundariesScene(grid), DecisionTreeClassifier(random_state=0).fit(X, y)
     lone_shares, lone_heading = (
         lone.predict_proba(grid.rows),
-        f"One tree: {_error(lone, test):.1%} wrong",
+        f"One tree: {error_of(lone, test):.1%} wrong",
     )
 
     def draw(n_trees: int) -> bytes:
         model = RandomForestClassifier(n_trees, random_state=0).fit(X, y)
-        headings = [lone_heading, f"A forest of {n_trees}: {_error(model, test):.1%} wrong"]
+        headings = [lone_heading, f"A forest of {n_trees}: {error_of(model, test):.1%} wrong"]
         return scene.frame(X, y, grid, [lone_shares], model.predict_proba(grid.rows), headings)
 
     alt = "Two interlocking classes, divided by one tree and by a forest of a chosen size."
@@ -57,13 +56,13 @@ def voting() -> Explorer:
 
 def tree() -> Explorer:
     """Lesson 02: a tree's regions and errors, by its depth and its training sample."""
-    depths, test, grid = range(1, 13), _test_moons(), Grid.around(_PLANE, 240)
+    depths, test, grid = range(1, 13), unseen_moons(), Grid.around(PLANE, 240)
     scene = TreeScene(grid, depths[-1])
 
     def draw(depth: int, sample: int) -> bytes:
-        X, y = _moons(sample)
+        X, y = moons(sample)
         trees = [DecisionTreeClassifier(max_depth=d, random_state=0).fit(X, y) for d in depths]
-        errors = np.array([[_error(model, data) for model in trees] for data in ((X, y), test)])
+        errors = np.array([[error_of(model, data) for model in trees] for data in ((X, y), test)])
         return scene.frame(X, y, trees[depth - 1].predict_proba(grid.rows), depth, *errors)
 
     alt = "A tree's regions on two noisy classes, beside its training and test error by depth."
@@ -75,19 +74,19 @@ def tree() -> Explorer:
 def bagging() -> Explorer:
     """Lesson 03: the members' borders beside their vote, for an unstable and a stable learner."""
     learners = {  # neighbours are slower to ask, but their smooth borders need fewer points
-        "deep tree": (DecisionTreeClassifier(), Grid.around(_PLANE, 160)),
-        "15 neighbours": (KNeighborsClassifier(15), Grid.around(_PLANE, 36)),
+        "deep tree": (DecisionTreeClassifier(), Grid.around(PLANE, 160)),
+        "15 neighbours": (KNeighborsClassifier(15), Grid.around(PLANE, 36)),
     }
-    scene, test = BoundariesScene(Grid.around(_PLANE, 4)), _test_moons()
+    scene, test = BoundariesScene(Grid.around(PLANE, 4)), unseen_moons()
 
     def draw(learner: str, n_members: int, sample: int) -> bytes:
-        (member, grid), (X, y) = learners[learner], _moons(sample)
+        (member, grid), (X, y) = learners[learner], moons(sample)
         model = BaggingClassifier(member, n_members, random_state=0).fit(X, y)
         shares = list(model._answers(grid.rows))
         alone = BaggingClassifier(member, 1, bootstrap=False, random_state=0).fit(X, y)
         headings = [
             "The members' borders",
-            f"Bagged {_error(model, test):.1%}, unbagged {_error(alone, test):.1%} wrong",
+            f"Bagged {error_of(model, test):.1%}, unbagged {error_of(alone, test):.1%} wrong",
         ]
         return scene.frame(X, y, grid, shares, np.mean(shares, axis=0), headings)
 
@@ -124,15 +123,3 @@ def forest() -> Explorer:
         max_features=slider("F, of 64 pixels", [1, 2, 4, 8, 16, 32, 64], 8),
         depth=slider("depth", depths, 0),
     )
-
-
-def _moons(sample: int) -> tuple[Array, Array]:
-    return datasets.make_moons(150, noise=0.4, random_state=sample)
-
-
-def _test_moons() -> tuple[Array, Array]:
-    return datasets.make_moons(1500, noise=0.4, random_state=0)
-
-
-def _error(model: Model, data: tuple[Array, Array]) -> float:
-    return float(np.mean(model.predict(data[0]) != data[1]))

@@ -1,0 +1,133 @@
+"""The explorers of weighted voting, boosting and stacking."""
+
+import numpy as np
+
+from ensemble_lab import datasets
+from ensemble_lab._types import Model
+from ensemble_lab.diagnostics import error_curve
+from ensemble_lab.ensembles import (
+    AdaBoostClassifier,
+    GradientBoostingRegressor,
+    StackingClassifier,
+    average,
+)
+from ensemble_lab.explorers._explorer import Explorer, explore, slider, switch
+from ensemble_lab.explorers._moons import PLANE, error_of, moons, unseen_moons
+from ensemble_lab.learners import GaussianNB, KNeighborsClassifier, LogisticRegression
+from ensemble_lab.plots._models import Grid
+from ensemble_lab.plots._scenes import BoundariesScene, DescentScene, StackScene, WeightsScene
+from ensemble_lab.trees import DecisionTreeClassifier
+
+
+def weights() -> Explorer:
+    """Lesson 05: a soft vote among four kinds of model, by their weights."""
+    (X, y), (X_test, y_test), grid = moons(1), unseen_moons(), Grid.around(PLANE, 160)
+    team = {
+        "tree": DecisionTreeClassifier(max_depth=5, random_state=0).fit(X, y),
+        "neighbours": KNeighborsClassifier(5).fit(X, y),
+        "bayes": GaussianNB().fit(X, y),
+        "linear": LogisticRegression().fit(X, y),
+    }
+    on_grid, on_test = (
+        np.array([m.predict_proba(rows) for m in team.values()]) for rows in (grid.rows, X_test)
+    )
+    scene = WeightsScene(
+        grid, {name: error_of(member, (X_test, y_test)) for name, member in team.items()}
+    )
+
+    def draw(**given: int) -> bytes:
+        say = np.array(list(given.values()) if any(given.values()) else [1] * len(given))
+        error = np.mean(average(on_test, say).argmax(axis=1) != y_test)
+        return scene.frame(X, y, average(on_grid, say), say / say.sum(), error)
+
+    alt = "The border of a weighted soft vote, beside its error and those of its four members."
+    return explore(draw, alt, **{name: slider(name, range(11), 3) for name in team})
+
+
+def adaboost() -> Explorer:
+    """Lesson 06: AdaBoost round by round, with each row's weight as its size."""
+    (X, y), test, grid = (
+        datasets.make_moons(80, noise=0.2, random_state=1),
+        unseen_moons(0.2),
+        Grid.around(PLANE, 120),
+    )
+    scene = BoundariesScene(grid)
+
+    def draw(n_rounds: int, n_flipped: int) -> bytes:
+        labels = np.where(np.arange(len(y)) < n_flipped, 1 - y, y)
+        model = AdaBoostClassifier(n_estimators=n_rounds, random_state=0).fit(X, labels)
+        *_, met, _ = model.staged_weights(X, labels)
+        stump = np.eye(2)[model.estimators_[-1].predict(grid.rows)]
+        headings = [
+            (
+                f"Stump {n_rounds}: ε = {model.estimator_errors_[-1]:.2f}, "
+                f"α = {model.estimator_weights_[-1] / 2:.2f}"
+            ),
+            f"The vote so far: {error_of(model, test):.1%} wrong",
+        ]
+        return scene.frame(X, labels, grid, [stump], model.predict_proba(grid.rows), headings, met)
+
+    alt = "The newest stump over the weighted rows, beside the vote of all the stumps so far."
+    rounds = slider("round", [*range(1, 13), 15, 20, 30, 40, 60], 6)
+    return explore(draw, alt, n_rounds=rounds, n_flipped=slider("wrong labels", range(7), 0))
+
+
+def gradient_boosting() -> Explorer:
+    """Lesson 07: a boosted fit to a sine wave, by its rounds and its learning rate."""
+    train, test = datasets.make_sine(80, random_state=1), datasets.make_sine(500, random_state=0)
+    x, sizes = np.linspace(0, 2 * np.pi, 400), [1, 2, 3, 5, 8, 12, 20, 30, 50, 80, 120]
+    scene = DescentScene(x, *train, sizes[-1])
+
+    def draw(n_rounds: int, rate: float) -> bytes:
+        model = GradientBoostingRegressor(
+            n_estimators=n_rounds, learning_rate=rate, max_depth=2, random_state=0
+        )
+        return scene.frame(
+            x,
+            model.fit(*train).predict(x[:, None]),
+            model.train_loss_,
+            error_curve(model, *test).to_numpy(),
+        )
+
+    alt = "A boosted fit to noisy points on a sine wave, beside its error after each round."
+    rates = slider("learning rate", [0.02, 0.05, 0.1, 0.2, 0.5, 1.0], 0.1)
+    return explore(draw, alt, n_rounds=slider("rounds", sizes, 30), rate=rates)
+
+
+def stacking() -> Explorer:
+    """Lesson 08: what a meta-model learns from two members' scores, leaky or not."""
+    X, y = (part.to_numpy() for part in datasets.load("spambase"))
+    X, y = np.log1p(X), (y == "spam").astype(int)
+    train, test = np.split(np.random.default_rng(0).permutation(len(y))[:2400], [400])
+    judges = {
+        "linear": LogisticRegression(),
+        "small tree": DecisionTreeClassifier(max_depth=2, random_state=0),
+    }
+    grid = Grid.around(np.array([[0, 0], [1, 1]]), 120)
+    scene, nudge = (
+        StackScene(grid),
+        np.random.default_rng(0).uniform(-0.025, 0.025, (len(train), 2)),
+    )
+
+    def draw(scores: str, judge: str, depth: int) -> bytes:
+        tree = DecisionTreeClassifier(max_depth=depth or None, random_state=0)
+        team: list[tuple[str, Model]] = [("tree", tree), ("linear", LogisticRegression(tol=1e-4))]
+        if scores == "leaky":
+            team = [(name, member.fit(X[train], y[train])) for name, member in team]
+        model = StackingClassifier(
+            team, judges[judge], cv="prefit" if scores == "leaky" else 4
+        ).fit(X[train], y[train])
+        new = model.transform(X[test])
+        clouds = [(model.meta_features_, y[train]), (new, y[test])]
+        errors = [error_of(model.final_estimator_, cloud) for cloud in clouds]
+        shown = [(points[: len(train)] + nudge, labels[: len(train)]) for points, labels in clouds]
+        return scene.frame(model.final_estimator_.predict_proba(grid.rows), shown, errors)
+
+    depths = [*((str(depth), depth) for depth in (1, 2, 3, 5, 8)), ("no limit", 0)]
+    return explore(
+        draw,
+        "A meta-model's regions over two members' scores, for its training rows and for new rows.",
+        scores=switch("scores", ["leaky", "out-of-fold"]),
+        judge=switch("meta-model", judges),
+        depth=slider("member's depth", depths, 0),
+    )

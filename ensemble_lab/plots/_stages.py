@@ -1,0 +1,69 @@
+"""Pictures of training in stages: AdaBoost's rounds, and the folds of stacking."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from ensemble_lab._types import Model
+from ensemble_lab.plots._style import BLUE, FAINT, GREY, INK, ORANGE, axes_or_new, colour, marker
+
+
+def rounds(model: Model, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
+    """AdaBoost on a few rows of one feature: the weights that each member met, and what it said."""
+    x, y, n_rounds = np.ravel(X), np.asarray(y), len(model.estimators_)
+    ax = axes_or_new(ax, height=1.2 + 0.8 * n_rounds)
+    for row, (member, weights) in enumerate(
+        zip(model.estimators_, model.staged_weights(X, y), strict=False)
+    ):
+        said = member.predict(X)
+        for number, label in enumerate(model.classes_):
+            ax.barh(
+                row, 1, 0.86, x[said == label] - 0.5, color=colour(number), alpha=0.2, linewidth=0
+            )
+            mine, name = y == label, f"class {label}" * (row == 0)
+            ax.scatter(
+                x[mine],
+                np.full(mine.sum(), row - 0.08),
+                1700 * weights[mine],
+                colour(number),
+                marker=marker(number),
+                label=name,
+                zorder=3,
+            )
+        for place, weight, is_wrong in zip(x, weights, said != y, strict=True):
+            text = f"{weight:.3f}" + " ✗" * bool(is_wrong)
+            ax.text(
+                place, row + 0.36, text, ha="center", size=8.5, weight="bold" if is_wrong else None
+            )
+    ax.set_yticks(range(n_rounds), [f"round {row + 1}" for row in range(n_rounds)])
+    ax.set(xlabel="x", xticks=x, ylim=(n_rounds - 0.5, -0.5))
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), markerscale=0.7)
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+    return ax
+
+
+def folds(
+    splits: Any, n_rows: int, *, title: str = "", legend: bool = True, ax: Axes | None = None
+) -> Axes:
+    """A line for each (train, test) pair: the rows that train, and the rows predicted."""
+    ax, splits = axes_or_new(ax, height=2.6), list(splits)
+    looks: list[dict[str, Any]] = [
+        {"facecolor": BLUE, "label": "members train"},
+        {"facecolor": ORANGE, "label": "members predict", "hatch": "////", "edgecolor": "white"},
+    ]
+    for line, sides in enumerate(splits):
+        ax.barh(line, n_rows, 0.7, color=FAINT)
+        for rows, look in zip(sides, looks, strict=True):
+            ax.barh(line, 1, 0.7, rows, linewidth=0, **look)
+    ax.set_yticks(range(len(splits)), [f"fold {line}" for line in range(len(splits))])
+    ax.set(xlabel="row", xlim=(0, n_rows), ylim=(len(splits) - 0.5, -0.5), title=title)
+    ax.tick_params(axis="y", length=0, color=GREY, labelcolor=INK)
+    ax.spines["left"].set_visible(False)
+    if legend:
+        ax.figure.legend(
+            handles=[Patch(**look) for look in looks], loc="outside lower center", ncols=2
+        )
+    return ax

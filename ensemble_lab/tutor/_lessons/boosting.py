@@ -1,0 +1,324 @@
+"""The tasks of exercise 06."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+from ensemble_lab.tutor._values import shape_of
+
+new_weight = NumberTask(
+    name="06_new_weight",
+    title="One round by hand",
+    points=1,
+    hints=(
+        "The error is the total weight of the rows that are wrong, not their number.",
+        "Multiply the wrong rows by exp(α) and the right ones by exp(−α), then divide by the sum.",
+        "A short cut: afterwards, the wrong rows hold exactly half of the weight between them.",
+    ),
+    moral="The mistakes always end up with half of the weight, shared in their old proportions.",
+    right=1 / 6,
+    mistakes={
+        0.1 * np.sqrt(7 / 3): "That is the weight before normalising. Divide by the new total.",
+        0.1: "You count two mistakes in four, which gives α = 0. Use the weighted error.",
+        0.1
+        * np.sqrt(3 / 7): "Your weights move the wrong way. They rise where the member is wrong.",
+        0.1
+        * 3
+        / (
+            0.3 * 3 + 0.7 * 7
+        ): "Your weights move the wrong way. They rise where the member is wrong.",
+        0.7 / 3: "You have left the one half out of α.",
+        0.25: "The two mistakes do share half of the weight, but not equally.",
+        0.5 * np.log(7 / 3): "That is α. Now use it to update the weights.",
+    },
+)
+
+largest_say = ChoiceTask(
+    name="06_largest_say",
+    title="The worst stump speaks loudest",
+    points=1,
+    hints=(
+        "Which kind of error goes into the formula for α?",
+        "Look at the weights of the rows that the third stump got wrong in the lesson.",
+    ),
+    moral="A member is judged on the job that it was given: the weights of its own round.",
+    right="c",
+    mistakes={
+        "a": "Nothing in α depends on the round's number. Later members often get less say.",
+        "b": "It is no bug: plain accuracy plays no part in AdaBoost.",
+        "d": "A higher weighted error means less say, and at one half it means none.",
+    },
+)
+
+
+def _cut_cost(result: Any, x: Array, y: Array, weights: Array) -> float | None:
+    if shape_of(result) != (2,) or result[1] not in (-1, 1):
+        return None
+    return float(weights[np.where(x <= result[0], result[1], -result[1]) != y].sum())
+
+
+def _best_cut(x: Array, y: Array, weights: Array, signs: Any = (1, -1), pick: Any = min) -> Any:
+    values = np.unique(x)
+    cuts = [(float(t), sign) for t in (values[:-1] + values[1:]) / 2 for sign in signs]
+    return pick(cuts, key=lambda cut: _cut_cost(cut, x, y, weights))
+
+
+def _cut_cases(rng: np.random.Generator) -> Iterator[Case]:
+    x = np.arange(1.0, 5)
+    for y, weights in [
+        ([1, -1, 1, -1], [1, 1, 3, 3]),
+        ([-1, 1, 1, 1], [2] * 4),
+        ([1, 1, 1, -1], [2] * 4),
+    ]:
+        yield {"x": x, "y": np.array(y), "weights": np.array(weights) / 8}
+    yield {
+        "x": np.arange(1.0, 11),
+        "y": np.repeat([1, -1, 1, -1], [3, 3, 3, 1]),
+        "weights": np.full(10, 0.1),
+    }
+    for _ in range(16):  # the ends differ and are heavy, so that no cut outside the data can win
+        y, weights = np.r_[rng.choice([-1, 1], 8), 0], np.r_[0, rng.dirichlet(np.ones(7)) / 3, 0]
+        y[-1], weights[[0, -1]], order = -y[0], 1 / 3, rng.permutation(9)
+        yield {
+            "x": np.sort(rng.choice(40, 9, replace=False) / 2)[order],
+            "y": y[order],
+            "weights": weights[order],
+        }
+
+
+best_cut = CodeTask(
+    name="06_best_cut",
+    title="The weak learner",
+    points=2,
+    hints=(
+        "Try each midpoint between neighbouring values of `np.unique(x)`, "
+        "with each of the two signs.",
+        "`np.where(x <= threshold, sign, -sign)` is what such a stump says.",
+    ),
+    moral=(
+        "Two cuts can be equally good, as 3.5 and 9.5 are in the lesson. "
+        "AdaBoost works with either."
+    ),
+    borrowed=r"best_split|\w*Tree\w*\.fit",
+    judge=Examples(
+        _cut_cases,
+        _best_cut,
+        [
+            (
+                "You count mistakes and ignore their weights.",
+                lambda x, y, weights: _best_cut(x, y, weights**0),
+            ),
+            (
+                "You try only stumps that say +1 on the left. Try −1 as well.",
+                lambda **case: _best_cut(**case, signs=[1]),
+            ),
+            (
+                "Your stump is the worst one, or its sign is that of the right side. "
+                "`sign` is said on the left.",
+                lambda **case: _best_cut(**case, pick=max),
+            ),
+        ],
+        cost=_cut_cost,
+    ),
+)
+
+
+def _alpha(error: float) -> float:
+    return float(np.log((1 - error) / error) / 2)
+
+
+def _moved(weights: Array, y: Array, said: Array, alpha: float) -> Array:
+    changed = weights * np.exp(-alpha * y * said)
+    return changed / changed.sum()
+
+
+def next_weights(weights: Array, y: Array, said: Array) -> Array:
+    """A right version of your `next_weights`."""
+    return _moved(weights, y, said, _alpha(weights[said != y].sum()))
+
+
+def _weight_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {
+        "weights": np.array([0.2, 0.3, 0.5]),
+        "y": np.array([1, -1, 1]),
+        "said": np.array([-1, -1, 1]),
+    }
+    for n_rows in rng.integers(5, 10, size=11):
+        y = rng.choice([-1, 1], n_rows)
+        yield {"weights": rng.dirichlet(np.full(n_rows, 3)), "y": y, "said": np.r_[-y[:2], y[2:]]}
+
+
+next_weights_task = CodeTask(
+    name="06_next_weights",
+    title="Mend the update",
+    points=2,
+    hints=(
+        "In round 1 all the weights are equal. What is different about later rounds?",
+        "The error that sets α has to be the weighted one.",
+    ),
+    moral="This slip passes any test that stops after one round.",
+    borrowed="reweight|member_say",
+    faulty="""
+def next_weights(weights, y, said):
+    error = np.mean(said != y)
+    alpha = 0.5 * np.log((1 - error) / error)
+    changed = weights * np.exp(-alpha * y * said)
+    return changed / changed.sum()
+""",
+    judge=Examples(
+        _weight_cases,
+        next_weights,
+        [
+            (
+                "Your error still counts rows. Add up the weights of the wrong ones.",
+                lambda weights, y, said: _moved(weights, y, said, _alpha(np.mean(said != y))),
+            ),
+            (
+                "You take the mean of the weighted mistakes. The weights sum to 1 already, "
+                "so take the sum.",
+                lambda weights, y, said: _moved(
+                    weights, y, said, _alpha(np.mean(weights * (said != y)))
+                ),
+            ),
+            (
+                "Your weights fall where the member is wrong. They should rise.",
+                lambda weights, y, said: _moved(weights, y, said, _alpha(weights[said == y].sum())),
+            ),
+            (
+                "Your α is twice too large.",
+                lambda weights, y, said: _moved(
+                    weights, y, said, 2 * _alpha(weights[said != y].sum())
+                ),
+            ),
+        ],
+    ),
+)
+
+
+def _margin_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {
+        "said": np.array([[1, 1, -1], [-1, 1, 1]]),
+        "alphas": np.array([1.5, 0.5]),
+        "y": np.array([1, -1, -1]),
+    }
+    for n_members in rng.integers(3, 7, size=11):
+        yield {
+            "said": rng.choice([-1, 1], (n_members, 8)),
+            "alphas": rng.uniform(0.1, 2, n_members),
+            "y": rng.choice([-1, 1], 8),
+        }
+
+
+vote_margins = CodeTask(
+    name="06_vote_margins",
+    title="Margins",
+    points=2,
+    hints=(
+        "First find each row's score: the sum over the members of α times the vote.",
+        "`alphas @ said` does that. Multiplying by `y` makes it positive where the vote is right.",
+    ),
+    moral="A margin of 1 is a unanimous right answer, and one near 0 is a close call.",
+    judge=Examples(
+        _margin_cases,
+        lambda said, alphas, y: y * (alphas @ said) / alphas.sum(),
+        [
+            (
+                "These are positive for class +1. A margin is positive for a right answer: "
+                "multiply by `y`.",
+                lambda said, alphas, y: alphas @ said / alphas.sum(),
+            ),
+            (
+                "Your margins are not scaled. Divide by the sum of the alphas.",
+                lambda said, alphas, y: y * (alphas @ said),
+            ),
+            (
+                "You divide by the number of members. Divide by the sum of the alphas.",
+                lambda said, alphas, y: y * (alphas @ said) / len(alphas),
+            ),
+            (
+                "Every member has the same say here. Weigh each by its α.",
+                lambda said, alphas, y: y * said.mean(axis=0),
+            ),
+            (
+                "You take the size of the lead, whoever has it. "
+                "A wrong vote has a negative margin.",
+                lambda said, alphas, y: np.abs(alphas @ said) / alphas.sum(),
+            ),
+        ],
+    ),
+)
+
+
+def _boost(
+    y: Array, n_rounds: int, learn: Any, next_weights: Any, error_of: Any = np.dot
+) -> list[float]:
+    weights, alphas = np.full(len(y), 1 / len(y)), []
+    for _ in range(n_rounds):
+        said = learn(weights)
+        alphas.append(_alpha(error_of(weights, said != y)))
+        weights = next_weights(weights, y, said)
+    return alphas
+
+
+def _boost_case(y: Array, pool: Array, n_rounds: int) -> Case:
+    def learn(weights: Array) -> Array:
+        """Gives the votes of a weak classifier that suits these weights."""
+        return pool[((pool != y) @ (weights / np.sum(weights))).round(9).argmin()].copy()
+
+    return {"y": y, "n_rounds": n_rounds, "learn": learn, "next_weights": next_weights}
+
+
+def _boost_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield _boost_case(np.array([1, 1, -1, 1]), np.array([[1, 1, -1, -1], [1, 1, 1, 1]]), 2)
+    for n_rounds in rng.integers(3, 7, size=11).tolist():
+        y = rng.choice([-1, 1], 12)
+        flips = rng.permuted(
+            np.tile(np.where(np.arange(12) < rng.integers(2, 5), -1, 1), (8, 1)), axis=1
+        )
+        yield _boost_case(y, y * flips, n_rounds)
+
+
+boost = CodeTask(
+    name="06_boost",
+    title="AdaBoost, whole",
+    points=3,
+    hints=(
+        "Start with every weight at `1 / len(y)`. Each round has three steps: learn, "
+        "score, reweight.",
+        "Work out α from the weights that the member was trained on, before you update them.",
+    ),
+    moral=(
+        "That is AdaBoost. The ensemble is the sign of the members' votes, "
+        "weighted by these alphas."
+    ),
+    borrowed=r"AdaBoostClassifier\.fit|BaseWeightBoosting\.fit",
+    judge=Examples(
+        _boost_cases,
+        _boost,
+        [
+            (
+                "The weights never change, so every round trains the same member. "
+                "Keep what `next_weights` returns.",
+                lambda **case: _boost(**case | {"next_weights": lambda weights, *_: weights}),
+            ),
+            (
+                "Your α comes from the plain error. Use the weighted one.",
+                lambda **case: _boost(**case, error_of=lambda _, wrong: wrong.mean()),
+            ),
+            (
+                "Your alphas are twice too large: the one half is missing.",
+                lambda **case: 2 * np.array(_boost(**case)),
+            ),
+            (
+                "You score each member after reweighting, when its error is always one half.",
+                lambda n_rounds, **_: np.zeros(n_rounds),
+            ),
+        ],
+    ),
+)
+
+TASKS: list[Task] = [new_weight, largest_say, best_cut, next_weights_task, vote_margins, boost]

@@ -1,0 +1,308 @@
+"""The tasks of exercise 07."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+
+second_round = NumberTask(
+    name="07_second_round",
+    title="Two rounds by hand",
+    points=1,
+    hints=(
+        "Start all three predictions at the mean of y.",
+        "The third row is alone in its leaf, so that leaf's value is just its residual.",
+        "Add half of that, work out the new residual, and do it again.",
+    ),
+    moral="Each round closes the same share of the gap that remains.",
+    right=10.5,
+    tolerance=0.005,
+    mistakes={
+        9.0: (
+            "That is after one round, or after two if you start from 0. "
+            "Start from the mean, and do two."
+        ),
+        12.0: "Either the learning rate is missing, or round 2 reuses the residual of round 1.",
+        4.5: "That is the sum of the two steps. Add the starting value.",
+        1.5: "That is the residual that remains, not the prediction.",
+    },
+)
+
+halved_rate = ChoiceTask(
+    name="07_halved_rate",
+    title="Half the rate",
+    points=1,
+    hints=(
+        "Each tree's step is multiplied by the rate. How far have 200 half-steps gone?",
+        "In the lesson's figure, compare where the curves for 0.1 and 0.01 reach the same error.",
+    ),
+    moral="Rate times rounds is roughly the distance travelled. Set the rate, then stop early.",
+    right="d",
+    mistakes={
+        "a": "The rate scales every step, so the same number of rounds covers half the distance.",
+        "b": "Smaller steps reach the same place later, not sooner.",
+        "c": (
+            "That is true of a forest. Each boosted tree fits the training rows more tightly, "
+            "at any rate."
+        ),
+    },
+)
+
+
+def quantile_residuals(y: Array, F: Array, q: float) -> Array:
+    """A right version of your `quantile_residuals`."""
+    return np.where(np.asarray(y) > F, q, q - 1)
+
+
+def _residual_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"y": np.array([5.0, 1, 3]), "F": np.full(3, 3.0), "q": 0.9}
+    for q in rng.choice([0.05, 0.2, 0.35, 0.7, 0.8], 11).tolist():
+        F = rng.integers(9, size=6).astype(float)
+        yield {"y": F + rng.permutation([-3, -2, 0, 2, 4, 5]), "F": F, "q": q}
+
+
+quantile_residuals_task = CodeTask(
+    name="07_quantile_residuals",
+    title="A new loss",
+    points=2,
+    hints=(
+        "Take the two cases in turn. If F rises by 1, by how much does the loss fall?",
+        "Above F, the loss q(y − F) falls by q. Below, it rises by 1 − q, "
+        "which is a fall of q − 1.",
+    ),
+    moral="The pulls balance when a share q of the rows lies below F, which is what a quantile is.",
+    judge=Examples(
+        _residual_cases,
+        quantile_residuals,
+        [
+            (
+                "This is the gradient. The residual is minus the gradient: it points downhill.",
+                lambda **case: -quantile_residuals(**case),
+            ),
+            (
+                "This is the loss itself. You want its slope, which does not grow with the gap.",
+                lambda y, F, q: quantile_residuals(y, F, q) * (y - F),
+            ),
+            (
+                "A row below F should pull it down, so its residual is negative.",
+                lambda **case: np.abs(quantile_residuals(**case)),
+            ),
+            (
+                "You have swapped q and 1 − q, which gives the opposite quantile.",
+                lambda y, F, q: quantile_residuals(y, F, 1 - q),
+            ),
+            (
+                "A row with y equal to F belongs with the rows below.",
+                lambda y, F, q: np.where(y >= F, q, q - 1),
+            ),
+        ],
+    ),
+)
+
+
+def _sum_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"start": 10.0, "steps": np.array([[4.0, -2], [2, -2]]), "rate": 0.5}
+    for shape in rng.integers(2, 6, size=(11, 2)):
+        yield {
+            "start": float(rng.integers(1, 20)),
+            "steps": rng.normal(size=shape).round(2),
+            "rate": float(rng.choice([0.1, 0.3])),
+        }
+
+
+boosted_prediction = CodeTask(
+    name="07_boosted_prediction",
+    title="Mend the prediction",
+    points=1,
+    hints=(
+        "In a forest, each tree predicts y. What does each tree predict here?",
+        "Corrections are not averaged. Each was fitted on top of all the ones before it.",
+    ),
+    moral="A forest averages whole answers. Boosting adds up corrections.",
+    faulty="def boosted_prediction(start, steps, rate):\n    return start + steps.mean(axis=0)",
+    judge=Examples(
+        _sum_cases,
+        lambda start, steps, rate: start + rate * steps.sum(axis=0),
+        [
+            (
+                "You add the steps in full, but training took only a share `rate` of each.",
+                lambda start, steps, rate: start + steps.sum(axis=0),
+            ),
+            (
+                "You still average the steps. They add up.",
+                lambda start, steps, rate: start + rate * steps.mean(axis=0),
+            ),
+            (
+                "You shrink the starting value too. Only the steps are shrunk.",
+                lambda start, steps, rate: rate * (start + steps.sum(axis=0)),
+            ),
+            ("The starting value is missing.", lambda start, steps, rate: rate * steps.sum(axis=0)),
+        ],
+    ),
+)
+
+
+def _stop(losses: Array, patience: int) -> tuple[int, int]:
+    """The best round and the last one looked at, counted from 1."""
+    best = 0
+    for place, loss in enumerate(losses):
+        best = place if loss < losses[best] else best
+        if place - best == patience:
+            break
+    return best + 1, place + 1
+
+
+def _stop_cases(rng: np.random.Generator) -> Iterator[Case]:
+    tiny = [
+        ([5, 3, 4, 4, 1], 2),
+        ([5, 3, 4, 2, 6, 7], 2),
+        ([3, 2, 1], 2),
+        ([4, 2, 2, 3, 1], 2),
+        ([5, 6, 4, 7, 3, 8], 2),
+    ]
+    for losses, patience in tiny:
+        yield {"losses": np.array(losses, float), "patience": patience}
+    for patience in rng.integers(2, 5, size=20).tolist():
+        yield {"losses": (rng.normal(-0.2, 1, 16).cumsum() + 20).round(1), "patience": patience}
+
+
+rounds_to_keep = CodeTask(
+    name="07_rounds_to_keep",
+    title="Stop early",
+    points=2,
+    hints=(
+        "Walk through the losses, and remember the round with the lowest so far.",
+        "Stop as soon as the current round is `patience` rounds after that one.",
+    ),
+    moral="Patience is a bet: it pays for some wasted rounds in the hope of a later improvement.",
+    borrowed="rounds_since_best",
+    judge=Examples(
+        _stop_cases,
+        lambda **case: _stop(**case)[0],
+        [
+            (
+                "You take the lowest loss of all, "
+                "but training would have stopped before it got there.",
+                lambda losses, patience: losses.argmin() + 1,
+            ),
+            (
+                "You return the round at which training stops. "
+                "Keep only the rounds up to the best.",
+                lambda **case: _stop(**case)[1],
+            ),
+            (
+                "You return an index. The first loss belongs to round 1.",
+                lambda **case: _stop(**case)[0] - 1,
+            ),
+            (
+                "You wait one round too long.",
+                lambda losses, patience: _stop(losses, patience + 1)[0],
+            ),
+            (
+                "You give up one round too soon.",
+                lambda losses, patience: _stop(losses, patience - 1)[0],
+            ),
+            (
+                "You stop at the first round that fails to improve, with no patience.",
+                lambda losses, patience: _stop(losses, 1)[0],
+            ),
+        ],
+    ),
+)
+
+
+def _boost(
+    y: Array,
+    q: float,
+    n_rounds: int,
+    rate: float,
+    find_leaves: Any,
+    step: Any = None,
+    start: Any = None,
+    **_: Any,
+) -> Array:
+    F = np.full(len(y), np.quantile(y, q) if start is None else start)
+    for _round in range(n_rounds):
+        residuals = quantile_residuals(y, F, q)
+        leaves = find_leaves(residuals)
+        for rows in (leaves == leaf for leaf in np.unique(leaves)):
+            F[rows] += rate * (step(rows, residuals) if step else np.quantile((y - F)[rows], q))
+    return F
+
+
+def _find_leaves(residuals: Array) -> Array:
+    """Fits a stump to the residuals, over the rows' order, and gives each row's leaf."""
+    n_left = np.arange(1, len(residuals))
+    gains = np.cumsum(residuals - np.mean(residuals))[:-1] ** 2 / (n_left * n_left[::-1])
+    return np.where(np.arange(len(residuals)) <= gains.round(9).argmax(), 1, 2)
+
+
+def _boost_cases(rng: np.random.Generator) -> Iterator[Case]:
+    helpers = {"find_leaves": _find_leaves, "quantile_residuals": quantile_residuals}
+    yield {"y": np.array([1.0, 3, 7, 13]), "q": 0.5, "n_rounds": 1, "rate": 0.5, **helpers}
+    for n_rounds in rng.integers(2, 6, size=11).tolist():
+        y, q = rng.normal(np.arange(12), 3), float(rng.choice([0.23, 0.61, 0.87]))
+        yield {"y": y, "q": q, "n_rounds": n_rounds, "rate": 0.3, **helpers}
+
+
+boost_quantile = CodeTask(
+    name="07_boost_quantile",
+    title="Boost a quantile",
+    points=3,
+    hints=(
+        "Start with `F = np.full(len(y), np.quantile(y, q))`. Each round needs fresh residuals.",
+        "Loop over `np.unique(leaves)`, and take `rows = leaves == leaf`.",
+        "That leaf's step is `np.quantile(y[rows] - F[rows], q)`. "
+        "Add `rate` times it to `F[rows]`.",
+    ),
+    moral="The residuals choose the leaves, and the loss itself chooses each leaf's step.",
+    borrowed=r"(Descent|\w*GradientBoosting)\.fit",
+    judge=Examples(
+        _boost_cases,
+        _boost,
+        [
+            (
+                "Each leaf steps by its mean residual, which has lost the scale of y. "
+                "Use the quantile of y − F.",
+                lambda **case: _boost(**case, step=lambda rows, residuals: residuals[rows].mean()),
+            ),
+            (
+                "Each leaf steps by a quantile of the residuals. Use the quantile of y − F.",
+                lambda **case: _boost(
+                    **case, step=lambda rows, residuals: np.quantile(residuals[rows], case["q"])
+                ),
+            ),
+            (
+                "Each leaf steps by a quantile of y itself. Use what is left: y − F.",
+                lambda **case: _boost(
+                    **case, step=lambda rows, _: np.quantile(case["y"][rows], case["q"])
+                ),
+            ),
+            (
+                "You take every step in full. Multiply it by `rate`.",
+                lambda **case: _boost(**case | {"rate": 1}),
+            ),
+            (
+                "You start from the mean. The best constant for this loss is the quantile.",
+                lambda **case: _boost(**case, start=case["y"].mean()),
+            ),
+            (
+                "You start from zero. Start from the quantile of y.",
+                lambda **case: _boost(**case, start=0.0),
+            ),
+        ],
+    ),
+)
+
+TASKS: list[Task] = [
+    second_round,
+    halved_rate,
+    boosted_prediction,
+    quantile_residuals_task,
+    rounds_to_keep,
+    boost_quantile,
+]

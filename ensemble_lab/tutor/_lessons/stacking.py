@@ -1,0 +1,309 @@
+"""The tasks of exercise 08."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+
+n_fits = NumberTask(
+    name="08_n_fits",
+    title="What a stack costs",
+    points=1,
+    hints=(
+        "Count three stages: the folds, the refit, and the meta-model.",
+        "Every member is fitted once for each fold, and once more on all the rows.",
+    ),
+    moral="Honest scores cost about one extra fit of every member for each fold.",
+    right=25,
+    tolerance=0.05,
+    mistakes={
+        20: "Those are the fits in the folds. Two stages follow.",
+        21: "The members are fitted once more, on all the rows, for use on new data.",
+        24: "Those are the members. The meta-model has to be fitted too.",
+        5: "That is the leaky stack: each member once, and the meta-model.",
+        29: "The meta-model is fitted only once, on the scores from all the folds together.",
+        30: "The meta-model is fitted only once, on the scores from all the folds together.",
+    },
+)
+
+leak_cause = ChoiceTask(
+    name="08_leak_cause",
+    title="Find the leak",
+    points=1,
+    hints=(
+        "What does one nearest neighbour say about a row that it was trained on?",
+        "Compare the scores that the meta-model learns from with those that it will be "
+        "given later.",
+    ),
+    moral="A meta-model must learn from the kind of score that it will meet in use.",
+    right="a",
+    mistakes={
+        "b": (
+            "The test rows were never touched. This leak lies within the training data, "
+            "and it lowers the test score."
+        ),
+        "c": (
+            "A simpler meta-model would find the same perfect column. "
+            "The fault is in what it is shown."
+        ),
+        "d": (
+            "That would hide this symptom, "
+            "but any member that overfits a little would be favoured a little."
+        ),
+    },
+)
+
+
+def _group_cases(rng: np.random.Generator) -> Iterator[Case]:
+    groups = np.array([7, 7, 4, 4, 9, 9])
+    yield {"train": np.array([0, 1, 2]), "test": np.array([3, 4, 5]), "groups": groups}
+    yield {"train": np.array([0, 1]), "test": np.array([2, 3]), "groups": groups}
+    for _ in range(12):
+        train, test = np.split(rng.permutation(18), [10])
+        yield {"train": train, "test": test, "groups": rng.integers(20, 28, size=18)}
+
+
+leaked_groups = CodeTask(
+    name="08_leaked_groups",
+    title="Audit a fold",
+    points=1,
+    hints=(
+        "`groups[train]` holds the group of each training row.",
+        "You want what two collections have in common. Sets can do it, "
+        "and so can `np.intersect1d`.",
+    ),
+    moral="No row is on both sides, and yet the fold can leak.",
+    judge=Examples(
+        _group_cases,
+        lambda train, test, groups: np.intersect1d(groups[train], groups[test]),
+        [
+            (
+                "You compare row numbers, which never overlap. Compare the rows' groups.",
+                lambda train, test, groups: np.intersect1d(train, test),
+            ),
+            (
+                "You list the groups on either side. A leak is a group on both.",
+                lambda train, test, groups: np.union1d(groups[train], groups[test]),
+            ),
+            (
+                "You list a group once for each of its test rows. Give each once, "
+                "in increasing order.",
+                lambda train, test, groups: groups[test][np.isin(groups[test], groups[train])],
+            ),
+            (
+                "You have the right groups. Put them in increasing order.",
+                lambda train, test, groups: list(set(groups[train]) & set(groups[test])),
+            ),
+        ],
+    ),
+)
+
+
+def _forward(
+    n_rows: int, n_folds: int, past: Callable[[list[Array], int], list[Array]]
+) -> list[Any]:
+    blocks = np.array_split(np.arange(n_rows), n_folds + 1)
+    return [(np.concatenate(past(blocks, k)), blocks[k]) for k in range(1, n_folds + 1)]
+
+
+def _forward_folds(n_rows: int, n_folds: int) -> list[Any]:
+    return _forward(n_rows, n_folds, lambda blocks, k: blocks[:k])
+
+
+def _forward_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for n_rows, n_folds in [(6, 2), (7, 2), *rng.integers([10, 2], [20, 6], size=(10, 2)).tolist()]:
+        yield {"n_rows": n_rows, "n_folds": n_folds}
+
+
+forward_folds = CodeTask(
+    name="08_forward_folds",
+    title="Folds that respect time",
+    points=2,
+    hints=(
+        "Make the blocks first. Block 0 is never a test block.",
+        "For block k, the training rows are `np.concatenate(blocks[:k])`.",
+    ),
+    moral="The first block gets no out-of-fold score, since nothing comes before it.",
+    borrowed=r"TimeSeriesSplit\.\w+",
+    judge=Examples(
+        _forward_cases,
+        _forward_folds,
+        [
+            (
+                "Your members train on later blocks too, and so they see the future.",
+                lambda **case: _forward(
+                    **case, past=lambda blocks, k: blocks[:k] + blocks[k + 1 :]
+                ),
+            ),
+            (
+                "You train only on the block just before. Use all the earlier ones.",
+                lambda **case: _forward(**case, past=lambda blocks, k: [blocks[k - 1]]),
+            ),
+            (
+                "The test block is among the training rows.",
+                lambda **case: _forward(**case, past=lambda blocks, k: blocks[: k + 1]),
+            ),
+            (
+                "You are one fold short. It takes `n_folds + 1` blocks.",
+                lambda n_rows, n_folds: _forward_folds(n_rows, n_folds - 1),
+            ),
+        ],
+    ),
+)
+
+
+def _nearby_mean(X: Array, y: Array, X_new: Array) -> Array:
+    """Predicts a mean of y, in which nearer rows count for more."""
+    closeness = 1 / (0.1 + np.abs(np.asarray(X_new)[:, None] - np.asarray(X)).sum(axis=2))
+    return closeness @ y / closeness.sum(axis=1)
+
+
+def _shifted_mean(X: Array, y: Array, X_new: Array) -> Array:
+    return np.mean(y) + np.asarray(X_new)[:, 0] - np.asarray(X)[:, 0].mean()
+
+
+def oof_scores(member: Callable[..., Array], X: Array, y: Array, folds: list[Any]) -> Array:
+    """A right version of your `oof_scores`."""
+    scores = np.full(len(y), np.nan)
+    for train, test in folds:
+        scores[test] = member(X[train], y[train], X[test])
+    return scores
+
+
+def _data(rng: np.random.Generator) -> Iterator[Case]:
+    halves = [np.array([0, 2]), np.array([1, 3])]
+    X, y = np.arange(4.0)[:, None], np.array([0.0, 10, 20, 30])
+    yield {"X": X, "y": y, "folds": [(halves[0], halves[1]), (halves[1], halves[0])]}
+    yield {"X": X, "y": y, "folds": _forward_folds(4, 1)}
+    for _ in range(12):
+        tests = np.array_split(rng.permutation(10), 4)[1:]  # some rows are in no test part
+        folds = [(np.setdiff1d(np.arange(10), test), test) for test in tests]
+        yield {
+            "X": rng.normal(size=(10, 2)).round(2),
+            "y": rng.normal(size=10).round(2),
+            "folds": folds,
+        }
+
+
+def _in_fold_order(member: Any, X: Array, y: Array, folds: list[Any]) -> Array:
+    return np.concatenate([member(X[train], y[train], X[test]) for train, test in folds])
+
+
+oof_scores_task = CodeTask(
+    name="08_oof_scores",
+    title="Mend the out-of-fold scores",
+    points=2,
+    hints=(
+        "With shuffled folds, which row does the first score belong to?",
+        "Make an array with a place for every row, and put each fold's scores at `test`.",
+        "`np.full(len(y), np.nan)` leaves a mark on the rows that no fold predicts.",
+    ),
+    moral="Out of order, each score meets another row's label, and the meta-model learns nothing.",
+    borrowed="out_of_fold|cross_val_predict",
+    faulty="""
+def oof_scores(member, X, y, folds):
+    parts = [member(X[train], y[train], X[test]) for train, test in folds]
+    return np.concatenate(parts)
+""",
+    judge=Examples(
+        lambda rng: ({"member": _nearby_mean, **case} for case in _data(rng)),
+        oof_scores,
+        [
+            ("The scores are still in the order of the folds, not of the rows.", _in_fold_order),
+            (
+                "Rows that no fold predicts get 0, which looks like a score. Give them NaN.",
+                lambda **case: np.nan_to_num(oof_scores(**case)),
+            ),
+            (
+                "Each member is trained on all the rows, including those that it predicts.",
+                lambda member, X, y, folds: oof_scores(
+                    member, X, y, [(np.arange(len(y)), test) for _, test in folds]
+                ),
+            ),
+            (
+                "You drop the rows that no fold predicts. Keep their places, as NaN.",
+                lambda **case: oof_scores(**case)[~np.isnan(oof_scores(**case))],
+            ),
+        ],
+    ),
+)
+
+
+def _stack(
+    members: Any, judge: Any, X: Array, y: Array, X_new: Array, folds: list[Any],
+    oof_scores: Any, refit: Any = slice(None), keep_gaps: bool = False,
+) -> Array:  # fmt: skip
+    scores = np.column_stack([oof_scores(member, X, y, folds) for member in members])
+    known = ~np.isnan(scores).any(axis=1) | keep_gaps
+    return judge(
+        scores[known], y[known], np.column_stack([m(X[refit], y[refit], X_new) for m in members])
+    )
+
+
+def _stack_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for case in _data(rng):
+        X, models = case["X"], {"members": (_nearby_mean, _shifted_mean), "judge": _nearby_mean}
+        yield {
+            **models,
+            "X": X,
+            "y": case["y"],
+            "X_new": X[:2] + 0.5,
+            "folds": case["folds"],
+            "oof_scores": oof_scores,
+        }
+
+
+stack = CodeTask(
+    name="08_stack",
+    title="Stacking, whole",
+    points=3,
+    hints=(
+        "You need two tables with a column for each member: one for the training rows, "
+        "one for `X_new`.",
+        "The first comes from `oof_scores`. The second is `member(X, y, X_new)`: "
+        "that is the refit.",
+        "`np.column_stack` builds a table, and `~np.isnan(table).any(axis=1)` marks its full rows.",
+    ),
+    moral="The judge learns from honest scores, and the members get to use every row.",
+    borrowed=r"\w*Stacking\w*\.fit",
+    judge=Examples(
+        _stack_cases,
+        _stack,
+        [
+            (
+                "The judge learns from scores that the members gave to their own training "
+                "rows. That is the leak.",
+                lambda **case: _stack(
+                    **case | {"oof_scores": lambda member, X, y, _: member(X, y, X)}
+                ),
+            ),
+            (
+                "The judge is given rows whose scores are NaN. Leave those rows out.",
+                lambda **case: _stack(**case, keep_gaps=True),
+            ),
+            (
+                "For `X_new` you use the members of the last fold. Refit them on all the rows.",
+                lambda **case: _stack(**case, refit=case["folds"][-1][0]),
+            ),
+            (
+                "You refit the members only on the rows that have a score. "
+                "They may use all the rows.",
+                lambda **case: _stack(
+                    **case, refit=np.concatenate([test for _, test in case["folds"]])
+                ),
+            ),
+            (
+                "You average the members, and never ask the judge.",
+                lambda members, X, y, X_new, **_: np.mean(
+                    [m(X, y, X_new) for m in members], axis=0
+                ),
+            ),
+        ],
+    ),
+)
+
+TASKS: list[Task] = [n_fits, leak_cause, leaked_groups, forward_folds, oof_scores_task, stack]

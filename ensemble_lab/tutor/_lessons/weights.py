@@ -1,0 +1,309 @@
+"""The tasks of exercise 05."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+
+even_match = NumberTask(
+    name="05_even_match",
+    title="One against three",
+    points=1,
+    hints=(
+        "It is a draw when the expert's log-odds equal the sum of the other three's.",
+        "Adding log-odds is multiplying odds. Each colleague's odds are 7/3.",
+        "Odds of k to 1 are an accuracy of k / (k + 1).",
+    ),
+    moral="Three modest, independent voters who agree are worth a very good expert.",
+    right=343 / 370,
+    mistakes={
+        3
+        * np.log(7 / 3): "That is the weight that the expert needs. Turn it back into an accuracy.",
+        343 / 27: "Those are the odds that the expert needs. Turn them into an accuracy.",
+        0.875: "You add the three colleagues' odds. It is their log-odds that add up.",
+        0.784: (
+            "That is the accuracy of the three's majority. Here they are unanimous, "
+            "which says more."
+        ),
+        2.1: "You add accuracies. Log-odds weights are what add up.",
+    },
+)
+
+twin_members = ChoiceTask(
+    name="05_twin_members",
+    title="A member and its twin",
+    points=1,
+    hints=(
+        "What does the derivation of log-odds weights assume about the voters?",
+        "Once you have heard a member, how much do you learn from its exact copy?",
+    ),
+    moral="Log-odds weights assume independence. Weights that are learned together need not.",
+    right="b",
+    mistakes={
+        "a": (
+            "The copy is as accurate as the original, but it brings no new evidence. "
+            "Accuracy alone cannot see that."
+        ),
+        "c": "The rule looks at one member at a time. It has no way to notice that two are alike.",
+        "d": (
+            "The weight of each twin is unchanged, but they always vote together, "
+            "so their weights add."
+        ),
+    },
+)
+
+
+def _totals(votes: Array, weights: Array) -> Array:
+    return np.array([np.bincount(column, weights, votes.max() + 1) for column in votes.T])
+
+
+def _vote_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"votes": np.array([[2, 0], [1, 1], [1, 1]]), "weights": np.array([3.0, 1, 1])}
+    yield {"votes": np.array([[2, 0], [1, 1], [1, 1]]), "weights": np.array([3.0, 2, 2])}
+    yield {"votes": np.array([[3, 0], [1, 2]]), "weights": np.array([1.0, 1])}
+    for n_members in rng.integers(4, 8, size=12):
+        yield {
+            "votes": rng.integers(4, size=(n_members, 9)),
+            "weights": rng.integers(1, 20, n_members) / 4,
+        }
+
+
+weighted_vote = CodeTask(
+    name="05_weighted_vote",
+    title="Weigh the votes",
+    points=1,
+    hints=(
+        "It is `plurality` from exercises 01, except that a vote counts as its member's weight.",
+        "`np.bincount(column, weights=weights)` adds up the weights behind each label.",
+    ),
+    moral="Only the comparisons matter: scale all the weights alike, and no result changes.",
+    borrowed="hard_vote|weighted_mode",
+    judge=Examples(
+        _vote_cases,
+        lambda votes, weights: _totals(votes, weights).argmax(axis=1),
+        [
+            (
+                "You count votes and ignore the weights.",
+                lambda votes, weights: _totals(votes, weights**0).argmax(axis=1),
+            ),
+            (
+                "You always follow the heaviest member, but lighter ones can outvote it together.",
+                lambda votes, weights: votes[weights.argmax()],
+            ),
+            (
+                "You take a weighted mean of the labels, but labels are names.",
+                lambda votes, weights: np.average(votes, 0, weights).round(),
+            ),
+            (
+                "You return the winner's total weight, not its label.",
+                lambda votes, weights: _totals(votes, weights).max(axis=1),
+            ),
+        ],
+    ),
+)
+
+
+def soft_shares(probabilities: Array, weights: Array) -> Array:
+    """A right version of your `soft_shares`."""
+    return np.average(probabilities, axis=0, weights=weights)
+
+
+def _share_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"probabilities": np.array([[[0.9, 0.1]], [[0.3, 0.7]]]), "weights": np.array([3.0, 1])}
+    for n_members, n_rows, n_classes in rng.integers(2, 5, size=(10, 3)):
+        yield {
+            "probabilities": rng.dirichlet(np.ones(n_classes), (n_members, n_rows)),
+            "weights": rng.uniform(0.2, 4, n_members),
+        }
+
+
+soft_shares_task = CodeTask(
+    name="05_soft_shares",
+    title="Mend the weighted mean",
+    points=1,
+    hints=(
+        "Try it with weights 3 and 1, and add up a row of the result.",
+        "A plain mean divides by the number of members because each has weight 1.",
+    ),
+    moral="The faulty version picks the same winners, so only the probabilities gave it away.",
+    borrowed="average|soft_vote",
+    faulty="""
+def soft_shares(probabilities, weights):
+    return (probabilities * weights[:, None, None]).mean(axis=0)
+""",
+    judge=Examples(
+        _share_cases,
+        soft_shares,
+        [
+            (
+                "You still divide by the number of members. Divide by their total weight.",
+                lambda probabilities, weights: soft_shares(probabilities, weights) * weights.mean(),
+            ),
+            (
+                "This is the weighted sum. Divide it by the total weight.",
+                lambda probabilities, weights: soft_shares(probabilities, weights) * weights.sum(),
+            ),
+            (
+                "The rows sum to 1 now, but the weights have gone.",
+                lambda probabilities, weights: probabilities.mean(axis=0),
+            ),
+            (
+                "You divide twice: by the total weight, and again by the number of members.",
+                lambda probabilities, weights: soft_shares(probabilities, weights) / len(weights),
+            ),
+        ],
+    ),
+)
+
+
+def _earned(
+    votes: Array, truth: Array, n_classes: int, log: Any = np.log, floor: float = 0
+) -> Array:
+    p = (votes == truth).mean(axis=1)
+    return np.maximum(log(p / (1 - p) * (n_classes - 1)), floor)
+
+
+def _record_cases(rng: np.random.Generator) -> Iterator[Case]:
+    votes = np.array([[0, 1, 1, 1], [1, 0, 1, 1]])
+    yield {"votes": votes, "truth": np.array([0, 1, 0, 1]), "n_classes": 2}
+    for n_classes in rng.integers(3, 6, size=11).tolist():
+        truth = rng.integers(n_classes, size=12)
+        n_right = np.array([[1], [rng.integers(5, 8)], [rng.integers(8, 12)]])
+        yield {
+            "votes": np.where(np.arange(12) < n_right, truth, (truth + 1) % n_classes),
+            "truth": truth,
+            "n_classes": n_classes,
+        }
+
+
+earned_weights = CodeTask(
+    name="05_earned_weights",
+    title="Weights from a track record",
+    points=2,
+    hints=(
+        "Start with each member's accuracy: one mean along each row of `votes == truth`.",
+        "With K classes, guessing is right 1/K of the time. Check that your formula gives it 0.",
+        "`np.maximum(weights, 0)` puts a floor under every entry.",
+    ),
+    moral="With many classes, even a member that is usually wrong can be well worth hearing.",
+    borrowed="log_odds_weights|member_say",
+    judge=Examples(
+        _record_cases,
+        _earned,
+        [
+            (
+                "These are the accuracies. Turn them into log-odds.",
+                lambda votes, truth, **_: (votes == truth).mean(axis=1),
+            ),
+            (
+                "You leave out the ln(K − 1), "
+                "which credits a member for beating K − 1 wrong answers.",
+                lambda votes, truth, **_: _earned(votes, truth, 2),
+            ),
+            (
+                "A member that is worse than guessing gets a negative weight. Give it 0.",
+                lambda **case: _earned(**case, floor=-np.inf),
+            ),
+            (
+                "You take logarithms to base 10. Use the natural one, `np.log`.",
+                lambda **case: _earned(**case, log=np.log10),
+            ),
+            (
+                "You put the floor at 0 before adding ln(K − 1). Do it last.",
+                lambda votes, truth, n_classes: _earned(votes, truth, 2) + np.log(n_classes - 1),
+            ),
+        ],
+    ),
+)
+
+
+def _squared_miss(probabilities: Array, truth: Array, weights: Array) -> float:
+    return float(
+        np.mean((1 - soft_shares(probabilities, weights)[np.arange(len(truth)), truth]) ** 2)
+    )
+
+
+def _greedy(
+    probabilities: Array,
+    truth: Array,
+    n_steps: int,
+    start: int = 0,
+    pick: Any = np.argmin,
+    memory: int = 1,
+    **_: Any,
+) -> Array:
+    units = np.eye(len(probabilities))
+    weights = np.full(len(units), float(start))
+    for _step in range(n_steps):
+        weights += units[
+            pick([_squared_miss(probabilities, truth, memory * weights + unit) for unit in units])
+        ]
+    return weights
+
+
+def _greedy_cases(rng: np.random.Generator) -> Iterator[Case]:
+    p = np.array([[0.9, 0.4], [0.3, 0.9], [0.5, 0.5]])
+    yield {
+        "probabilities": np.dstack([1 - p, p]),
+        "truth": np.array([1, 1]),
+        "n_steps": 2,
+        "soft_shares": soft_shares,
+    }
+    for n_members, n_steps in rng.integers([3, 4], [6, 10], size=(11, 2)).tolist():
+        probabilities = rng.dirichlet(np.full(3, 0.4), (n_members, 5))
+        yield {
+            "probabilities": probabilities,
+            "truth": rng.integers(3, size=5),
+            "n_steps": n_steps,
+            "soft_shares": soft_shares,
+        }
+
+
+greedy_weights = CodeTask(
+    name="05_greedy_weights",
+    title="Learn the weights, one coin at a time",
+    points=3,
+    hints=(
+        "Write a small function that gives the loss of one array of weights.",
+        "`shares[np.arange(len(truth)), truth]` is the probability of each row's true class.",
+        "At each step try `weights + unit` for each row `unit` of `np.eye(n_members)`, "
+        "and keep the best.",
+    ),
+    moral="Each coin goes to whoever helps the team most, which need not be the best member.",
+    judge=Examples(
+        _greedy_cases,
+        _greedy,
+        [
+            (
+                "You judge each member alone, so the best one gets every coin. "
+                "Judge it together with the weights so far.",
+                lambda **case: _greedy(**case, memory=0),
+            ),
+            (
+                "You start every member with one coin. Start them all at 0.",
+                lambda **case: _greedy(**case, start=1),
+            ),
+            (
+                "You give each coin to the member with the highest loss.",
+                lambda **case: _greedy(**case, pick=np.argmax),
+            ),
+            (
+                "You return shares. The task asks for the number of coins.",
+                lambda **case: _greedy(**case) / case["n_steps"],
+            ),
+        ],
+    ),
+)
+
+TASKS: list[Task] = [
+    even_match,
+    twin_members,
+    weighted_vote,
+    soft_shares_task,
+    earned_weights,
+    greedy_weights,
+]
