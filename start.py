@@ -24,6 +24,8 @@ STAMP = VENV / "ensemble-lab-installed.txt"
 OLDEST_PYTHON = (3, 11)
 # Building these from source takes an hour or fails, so it is better to hear "no wheel" at once.
 COMPILED = "numpy,scipy,numba,llvmlite,pandas,scikit-learn,matplotlib,contourpy,pillow"
+# The tests already keep every core busy, and thread pools on top of that only fight for them.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def main(arguments: list[str]) -> int:
@@ -96,7 +98,9 @@ def test(everything: bool, strict: bool) -> int:
 
 def run(*arguments: str) -> int:
     path = os.pathsep.join([str(TOOLS), os.environ.get("PATH", "")])
-    return subprocess.call([str(PYTHON), *arguments], cwd=ROOT, env={**os.environ, "PATH": path})
+    return subprocess.call(
+        [str(PYTHON), *arguments], cwd=ROOT, env={**os.environ, **ONE_THREAD, "PATH": path}
+    )
 
 
 def hand_over(command: list[str]) -> int:

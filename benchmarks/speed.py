@@ -36,6 +36,9 @@ def contests() -> Iterator[Contest]:
         ("Forest, one-hot splice", "RandomForestClassifier", splice),
         ("Extra trees, 20,000 x 20", "ExtraTreesClassifier", large),
         ("One full tree, 20,000 x 20", "DecisionTreeClassifier", large),
+        ("AdaBoost, 50 stumps, 20,000 x 20", "AdaBoostClassifier", large),
+        ("Gradient boosting, 20,000 x 20", "GradientBoostingClassifier", large),
+        ("Histogram boosting, 20,000 x 20", "HistGradientBoostingClassifier", large),
     ]:
         theirs = getattr(tree if kind.startswith("Decision") else ensemble, kind)
         yield Contest(name, getattr(ensemble_lab, kind)(), theirs(), *data)

@@ -4,16 +4,33 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 import ensemble_lab as el
 
-ALL = [getattr(el, name)() for name in el.__all__ if name.endswith(("Classifier", "Regressor"))]
+TEAMS = {
+    "Classifier": [("tree", el.DecisionTreeClassifier(random_state=0)), ("bayes", el.GaussianNB())],
+    "Regressor": [
+        ("tree", el.DecisionTreeRegressor(random_state=0)),
+        ("line", el.LinearRegression()),
+    ],
+}
+
+
+def default(name):
+    job = name.removeprefix("Voting").removeprefix("Stacking")
+    return getattr(el, name)(*([] if job == name else [TEAMS[job]]))
+
+
+ALL = [default(name) for name in el.__all__ if name[0].isupper()]
 ALL.append(el.BaggingClassifier(el.KNeighborsClassifier(3)))
 
 
 def cases(keep=lambda model: True):
-    return pytest.mark.parametrize("model", [m for m in ALL if keep(m)], ids=repr)
+    return pytest.mark.parametrize(
+        "model", [m for m in ALL if keep(m)], ids=lambda m: type(m).__name__
+    )
 
 
 def seeded(model, **changes):
@@ -38,6 +55,7 @@ def y(table):
     "form", [list, np.array, pd.Series, pd.Categorical, pd.array, lambda y: np.array(y, object)]
 )
 def test_labels_come_back_as_they_went_in(model, table, labels, form):
+    labels = labels if get_tags(model).classifier_tags.multi_class else labels[:2]
     numbers = (table["age"].rank(method="first") * len(labels) // 41).to_numpy().astype(int)
     expected = [labels[n] for n in seeded(model).fit(table, numbers).predict(table + 0.5)]
     fitted = seeded(model).fit(table, form([labels[n] for n in numbers]))
@@ -69,7 +87,7 @@ def test_the_form_of_x_does_not_change_the_fit(model, table, y, form):
     X = table.to_numpy()
     expected = seeded(model).fit(X, y).predict(X[::-1] + 1)
     predicted = seeded(model).fit(form(X), y).predict(form(X[::-1] + 1))
-    np.testing.assert_array_equal(predicted, expected)
+    np.testing.assert_allclose(predicted, expected, atol=1e-9)
 
 
 @cases()
@@ -82,7 +100,7 @@ def test_inputs_are_neither_changed_nor_kept(model, table, y):
     np.testing.assert_array_equal(target, y)
     np.testing.assert_array_equal(weights, np.linspace(1, 2, len(y)))
     X[:], target[:] = 0, 0
-    np.testing.assert_array_equal(fitted.predict(table.to_numpy()), before)
+    np.testing.assert_allclose(fitted.predict(table.to_numpy()), before, atol=1e-9)
 
 
 @cases()

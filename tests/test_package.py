@@ -22,7 +22,7 @@ PUBLIC_MODULES = [
         name := ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
     )
 ]
-PLUMBING = ("base", "utils", "pipeline", "datasets", "exceptions", "model_selection")
+PLUMBING = ("base", "frozen", "utils", "pipeline", "datasets", "exceptions", "model_selection")
 
 
 def python(code, **options):

@@ -146,6 +146,13 @@ class Descent(BaseEstimator):
     def _scores(self, X: Table) -> Array:
         return deque(self._staged_scores(X), maxlen=1)[0]
 
+    def _with_columns(self, tree: Model) -> Model:
+        """The tree, told of our columns, so that it can be drawn and asked by itself."""
+        for name in ("n_features_in_", "feature_names_in_"):
+            if hasattr(self, name):
+                setattr(tree, name, getattr(self, name))
+        return tree
+
     def _l2(self) -> float:
         return 0.0
 

@@ -44,7 +44,9 @@ class GradientBoosting(Descent):
     def feature_importances_(self) -> Array:
         """Each feature's share of the squared residuals that the splits removed."""
         check_is_fitted(self, "estimators_")
-        return as_shares(sum(tree.tree_.gains_in_own_units() for tree in self.estimators_.ravel()))
+        return as_shares(
+            np.sum([tree.tree_.gains_in_own_units() for tree in self.estimators_.ravel()], axis=0)
+        )
 
     def _stops_early(self, n_rows: int) -> bool:
         return self.n_iter_no_change is not None
@@ -57,8 +59,7 @@ class GradientBoosting(Descent):
             min_samples_leaf=self.min_samples_leaf,
             max_features=self.max_features,
         )
-        if hasattr(self, "feature_names_in_"):
-            template.feature_names_in_ = self.feature_names_in_
+        self._with_columns(template)
 
         def grow(residuals: Array, _curvatures: Array, weights: Array) -> Model:
             tree = copy.copy(template)

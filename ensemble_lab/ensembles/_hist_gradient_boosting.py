@@ -1,5 +1,6 @@
 """Gradient boosting on binned features, as in LightGBM and XGBoost."""
 
+import copy
 from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
@@ -52,11 +53,11 @@ class HistGradientBoosting(Descent):
     def _grower(self, X: Array, weights: Array, rng: np.random.Generator) -> Grow:
         check_range("max_bins", check_whole("max_bins", self.max_bins, 2), 2, MISSING_BIN)
         grower = HistogramGrower(into_bins(X, weights > 0, self.max_bins), self._rules(len(X)))
-        columns = {name: value for name, value in vars(self).items() if name.endswith("_in_")}
+        template = self._with_columns(DecisionTreeRegressor())
 
         def grow(residuals: Array, curvatures: Array, weights: Array) -> Model:
-            tree = DecisionTreeRegressor()
-            vars(tree).update(columns, tree_=grower.grow(residuals, curvatures, weights))
+            tree = copy.copy(template)
+            tree.tree_ = grower.grow(residuals, curvatures, weights)
             return tree
 
         return grow

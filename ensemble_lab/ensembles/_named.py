@@ -66,6 +66,8 @@ class NamedMembers(BaseEstimator):
     ) -> tuple[Table, Array, Array | None]:
         forget_fit(self)
         self._templates = self._check_members()
+        if is_number(self.cv) or (isinstance(self.cv, str) and not self._is_prefit()):
+            check_whole("cv", self.cv, minimum=2)
         X = check_columns(self, X, reset=True)
         y = (check_labels if is_classifier(self) else check_quantities)(y, X.shape[0])
         if is_classifier(
@@ -88,7 +90,15 @@ class NamedMembers(BaseEstimator):
                     f"A member is named {name!r}. Pass names that differ from each other and from "
                     "the ensemble's parameters, and that hold no double underscore."
                 )
-        return {name: members.check_member(m, self, f"member {name!r}") for name, m in kept.items()}
+        copies = {
+            name: members.check_member(m, self, f"member {name!r}") for name, m in kept.items()
+        }
+        if self._is_prefit():
+            return {name: members.check_prefit(name, member) for name, member in kept.items()}
+        return copies
+
+    def _is_prefit(self) -> bool:
+        return False
 
     def _fit_members(
         self, X: Table, y: Array, weights: Array | None, samples: Iterable[Array]
@@ -105,15 +115,14 @@ class NamedMembers(BaseEstimator):
 
     def _folds(self, X: Table, y: Array, groups: Any) -> list[Fold]:
         cv, numbers = 5 if self.cv is None else self.cv, None
-        if is_number(cv) or isinstance(cv, str):
-            cv = check_whole("cv", cv, minimum=2)
         if groups is not None:
             numbers = check_groups(groups, len(y))
-            if isinstance(cv, int):
+            if is_number(cv):
                 cv = (StratifiedGroupKFold if is_classifier(self) else GroupKFold)(cv)
         splitter = check_cv(cv, y, classifier=is_classifier(self))
-        folds = [(np.asarray(a), np.asarray(b)) for a, b in splitter.split(X, y, numbers)]
-        _refuse_leaks([(np.arange(len(y))[a], np.arange(len(y))[b]) for a, b in folds], numbers)
+        rows = np.arange(len(y))  # a fold may name its rows by number or by mask
+        folds = [(rows[train], rows[test]) for train, test in splitter.split(X, y, numbers)]
+        _refuse_leaks(folds, numbers)
         return [fold for fold in folds if len(fold[1])]
 
     def _read(self, X: Table) -> Table:

@@ -83,16 +83,15 @@ class Stacking(TransformerMixin, NamedMembers):
             train, test = self._holdout_fold(y, groups, rng)
             (team,) = self._fit_members(X, y, weights, [train])
             return [team], [test], team
-        if isinstance(self.cv, str) and self.cv == "prefit":
-            team = [
-                members.check_prefit(name, m)
-                for name, m in self._pairs()
-                if name in self._templates
-            ]
+        if self._is_prefit():
+            team = list(self._templates.values())
             return [team], [every], team
         folds = self._folds(X, y, groups)
         *teams, refitted = self._fit_members(X, y, weights, [*(train for train, _ in folds), every])
         return teams, [test for _, test in folds], refitted
+
+    def _is_prefit(self) -> bool:
+        return isinstance(self.cv, str) and self.cv == "prefit"
 
     def _holdout_fold(self, y: Array, groups: Any, rng: np.random.Generator) -> Fold:
         share = check_positive("holdout", self.holdout, below=1)

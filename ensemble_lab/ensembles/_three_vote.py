@@ -68,7 +68,8 @@ class ThreeVoteBoostClassifier(ClassifierMixin, BaseEstimator):
         X = members.read_features(self, self.estimator_, X, reset=True)
         y, rng = check_labels(y, X.shape[0]), generator_from(self.random_state)
         self.classes_, size = np.unique(y), count_from("max_samples", self.max_samples, len(y))
-        trainer, fitted = members.trainer_for(self, self.estimator_, X, y, None), []
+        trainer = members.trainer_for(self, self.estimator_, X, y, None)
+        fitted: list[Model] = []
         self.estimators_samples_: list[Array] = []
 
         def add_member(rows: Array) -> Array:

@@ -22,7 +22,7 @@ from ensemble_lab.trees import DecisionTreeClassifier
 def weights() -> Explorer:
     """Lesson 05: a soft vote among four kinds of model, by their weights."""
     (X, y), (X_test, y_test), grid = moons(1), unseen_moons(), Grid.around(PLANE, 160)
-    team = {
+    team: dict[str, Model] = {
         "tree": DecisionTreeClassifier(max_depth=5, random_state=0).fit(X, y),
         "neighbours": KNeighborsClassifier(5).fit(X, y),
         "bayes": GaussianNB().fit(X, y),
@@ -63,7 +63,7 @@ def adaboost() -> Explorer:
                 f"Stump {n_rounds}: ε = {model.estimator_errors_[-1]:.2f}, "
                 f"α = {model.estimator_weights_[-1] / 2:.2f}"
             ),
-            f"The vote so far: {error_of(model, test):.1%} wrong",
+            f"The vote: {error_of(model, test):.1%} of new rows wrong",
         ]
         return scene.frame(X, labels, grid, [stump], model.predict_proba(grid.rows), headings, met)
 
@@ -90,8 +90,8 @@ def gradient_boosting() -> Explorer:
         )
 
     alt = "A boosted fit to noisy points on a sine wave, beside its error after each round."
-    rates = slider("learning rate", [0.02, 0.05, 0.1, 0.2, 0.5, 1.0], 0.1)
-    return explore(draw, alt, n_rounds=slider("rounds", sizes, 30), rate=rates)
+    rates = slider("learning rate", [0.02, 0.05, 0.1, 0.2, 0.5, 1.0], 0.5)
+    return explore(draw, alt, n_rounds=slider("rounds", sizes, 80), rate=rates)
 
 
 def stacking() -> Explorer:

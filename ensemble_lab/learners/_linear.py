@@ -95,9 +95,9 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
         limits = {"maxiter": check_whole("max_iter", self.max_iter), "ftol": 0}
         options = limits | {"gtol": check_positive("tol", self.tol)}
-        found = minimize(
-            objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options
-        )
+        # One step downhill is already the answer for features so small that the penalty rules.
+        start = -objective(np.zeros(shape).ravel())[1]
+        found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
         self.n_iter_ = np.array([max(found.nit, 1)])
         if found.nit >= self.max_iter and np.abs(found.jac).max() > 1000 * self.tol:
             message = (

@@ -66,6 +66,8 @@ class Examples:
 
 
 def _mismatch(result: Any, expected: Any) -> str:
+    if shape_of(expected) and shape_of(result) == () and not np.isscalar(result):
+        return f"Your result is {_form(result)}. Return a list or an array."
     if shape_of(result) != shape_of(expected):
         return f"Your result is {_form(result)}, but it should be {_form(expected)}."
     return "Your result differs on this input. Work it by hand, and see where your code turns off."

@@ -276,9 +276,8 @@ def _boost_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield _boost_case(np.array([1, 1, -1, 1]), np.array([[1, 1, -1, -1], [1, 1, 1, 1]]), 2)
     for n_rounds in rng.integers(3, 7, size=11).tolist():
         y = rng.choice([-1, 1], 12)
-        flips = rng.permuted(
-            np.tile(np.where(np.arange(12) < rng.integers(2, 5), -1, 1), (8, 1)), axis=1
-        )
+        n_wrong = np.array([2, 3, 3, 4, 4, 5, 5, 5])[:, None]  # unequal, so that slips differ
+        flips = rng.permuted(np.where(np.arange(12) < n_wrong, -1, 1), axis=1)
         yield _boost_case(y, y * flips, n_rounds)
 
 
@@ -303,7 +302,9 @@ boost = CodeTask(
             (
                 "The weights never change, so every round trains the same member. "
                 "Keep what `next_weights` returns.",
-                lambda **case: _boost(**case | {"next_weights": lambda weights, *_: weights}),
+                lambda next_weights, **case: _boost(
+                    **case, next_weights=lambda weights, *_: weights
+                ),
             ),
             (
                 "Your α comes from the plain error. Use the weighted one.",

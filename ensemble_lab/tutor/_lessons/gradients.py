@@ -80,7 +80,7 @@ quantile_residuals_task = CodeTask(
         quantile_residuals,
         [
             (
-                "This is the gradient. The residual is minus the gradient: it points downhill.",
+                "This is the gradient. The pull is minus the gradient: it points downhill.",
                 lambda **case: -quantile_residuals(**case),
             ),
             (
@@ -88,7 +88,7 @@ quantile_residuals_task = CodeTask(
                 lambda y, F, q: quantile_residuals(y, F, q) * (y - F),
             ),
             (
-                "A row below F should pull it down, so its residual is negative.",
+                "A row below F should pull it down, so its pull is negative.",
                 lambda **case: np.abs(quantile_residuals(**case)),
             ),
             (
@@ -235,7 +235,7 @@ def _boost(
 
 
 def _find_leaves(residuals: Array) -> Array:
-    """Fits a stump to the residuals, over the rows' order, and gives each row's leaf."""
+    """Fits a stump to the pulls, over the rows' order, and gives each row's leaf."""
     n_left = np.arange(1, len(residuals))
     gains = np.cumsum(residuals - np.mean(residuals))[:-1] ** 2 / (n_left * n_left[::-1])
     return np.where(np.arange(len(residuals)) <= gains.round(9).argmax(), 1, 2)
@@ -254,24 +254,24 @@ boost_quantile = CodeTask(
     title="Boost a quantile",
     points=3,
     hints=(
-        "Start with `F = np.full(len(y), np.quantile(y, q))`. Each round needs fresh residuals.",
+        "Start with `F = np.full(len(y), np.quantile(y, q))`. Each round needs fresh pulls.",
         "Loop over `np.unique(leaves)`, and take `rows = leaves == leaf`.",
         "That leaf's step is `np.quantile(y[rows] - F[rows], q)`. "
         "Add `rate` times it to `F[rows]`.",
     ),
-    moral="The residuals choose the leaves, and the loss itself chooses each leaf's step.",
+    moral="The pulls choose the leaves, and the loss itself chooses each leaf's step.",
     borrowed=r"(Descent|\w*GradientBoosting)\.fit",
     judge=Examples(
         _boost_cases,
         _boost,
         [
             (
-                "Each leaf steps by its mean residual, which has lost the scale of y. "
+                "Each leaf steps by its mean pull, which has lost the scale of y. "
                 "Use the quantile of y − F.",
                 lambda **case: _boost(**case, step=lambda rows, residuals: residuals[rows].mean()),
             ),
             (
-                "Each leaf steps by a quantile of the residuals. Use the quantile of y − F.",
+                "Each leaf steps by a quantile of the pulls. Use the quantile of y − F.",
                 lambda **case: _boost(
                     **case, step=lambda rows, residuals: np.quantile(residuals[rows], case["q"])
                 ),
@@ -284,7 +284,7 @@ boost_quantile = CodeTask(
             ),
             (
                 "You take every step in full. Multiply it by `rate`.",
-                lambda **case: _boost(**case | {"rate": 1}),
+                lambda rate, **case: _boost(**case, rate=1),
             ),
             (
                 "You start from the mean. The best constant for this loss is the quantile.",

@@ -277,8 +277,8 @@ stack = CodeTask(
             (
                 "The judge learns from scores that the members gave to their own training "
                 "rows. That is the leak.",
-                lambda **case: _stack(
-                    **case | {"oof_scores": lambda member, X, y, _: member(X, y, X)}
+                lambda oof_scores, **case: _stack(
+                    **case, oof_scores=lambda member, X, y, _: member(X, y, X)
                 ),
             ),
             (

@@ -68,7 +68,7 @@ def _vote_cases(rng: np.random.Generator) -> Iterator[Case]:
     for n_members in rng.integers(4, 8, size=12):
         yield {
             "votes": rng.integers(4, size=(n_members, 9)),
-            "weights": rng.integers(1, 20, n_members) / 4,
+            "weights": rng.uniform(0.2, 5, n_members),
         }
 
 
@@ -279,8 +279,8 @@ greedy_weights = CodeTask(
         _greedy,
         [
             (
-                "You judge each member alone, so the best one gets every coin. "
-                "Judge it together with the weights so far.",
+                "The best member gets every coin. That happens if you judge each member "
+                "alone, or if the loss is not squared.",
                 lambda **case: _greedy(**case, memory=0),
             ),
             (

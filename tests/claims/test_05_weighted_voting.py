@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.claims.rerun import lesson_fixture
+
+lesson = lesson_fixture("05", n_seeds=10)
+
+
+def test_naive_bayes_and_the_linear_model_nearly_agree(lesson):
+    X, _ = lesson.datasets.make_moons(1000, random_state=99)
+    assert np.mean(np.equal(*(member.predict(X) for member in lesson.vote.estimators_[2:]))) > 0.93
+
+
+def test_a_poor_member_gets_over_half_the_say_of_the_best(lesson):
+    accuracy, weights = lesson.scores.mean(), lesson.weighted.weights_
+    assert (accuracy.idxmax(), accuracy["naive Bayes"] < 0.5) == ("linear", True)
+    assert weights.min() > weights.max() / 2
+
+
+def test_the_step_and_the_curve(lesson):
+    np.testing.assert_allclose(lesson.curve, np.where(lesson.say > 0.5, 0.9, 0.792))
+    assert lesson.log_odds_weights(0.99) > 2 * lesson.log_odds_weights(0.9)
+
+
+def test_votes_beat_matched_members_and_lose_to_a_star(lesson):
+    matched, uneven = (pd.DataFrame(errors).mean().to_numpy() for errors in lesson.race.values())
+    assert matched[4:].max() < matched[:4].min() - 0.01
+    assert uneven.argmin() == 3
+    assert 0.01 < uneven[6] - uneven[3] < 0.04
+    assert max(np.ptp(matched[4:]), np.ptp(uneven[4:])) < 0.02
+
+
+def test_learned_weights_discount_copies(lesson):
+    by_record, learned = (w.iloc[3:].sum() / w.sum() for w in (lesson.by_record, lesson.learned))
+    assert by_record == pytest.approx(0.52, abs=0.03)
+    assert learned < by_record - 0.08
+
+
+def test_scikit_learn_agrees(lesson):
+    np.testing.assert_allclose(
+        lesson.ours.predict_proba(lesson.X), lesson.theirs.predict_proba(lesson.X)
+    )

@@ -1,0 +1,49 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.claims.rerun import lesson_fixture
+
+lesson = lesson_fixture("06", n_seeds=10)
+
+
+def test_three_in_turn_beat_three_side_by_side(lesson):
+    stump, bagged, *boosted = pd.DataFrame(lesson.trio_errors).mean()
+    assert abs(stump - bagged) < 0.012
+    assert stump - np.array(boosted) == pytest.approx([0.055, 0.055], abs=0.015)
+
+
+def test_the_ten_points(lesson):
+    said = [member.predict(lesson.x) for member in lesson.ten.estimators_]
+    assert [(votes != lesson.signs).sum() for votes in said] == [3, 3, 4]
+    for votes, weights in zip(said, lesson.new_weights, strict=True):
+        assert weights[votes != lesson.signs].sum() == pytest.approx(0.5)
+    unscaled = 0.1 * np.exp(-lesson.member_say(0.3) * said[0] * lesson.signs)
+    assert np.round([unscaled.min(), unscaled.max(), unscaled.sum()], 4).tolist() == [
+        0.0655,
+        0.1528,
+        0.9165,
+    ]
+    np.testing.assert_allclose(lesson.ten.estimator_weights_, lesson.theirs.estimator_weights_)
+
+
+def test_nested_spheres(lesson):
+    discrete, real, bagged = lesson.spheres.loc[400]
+    assert lesson.spheres.loc[1, "AdaBoost"] == pytest.approx(0.46, abs=0.015)
+    assert [discrete, real] == pytest.approx([0.115, 0.056], abs=0.01)
+    assert bagged == pytest.approx(1 / 3, abs=0.06)
+
+
+def test_margins_widen_after_the_training_error_is_zero(lesson):
+    new, training = lesson.curves.values()
+    assert training[20] == 0
+    assert new[200] < 0.75 * new[20]
+    narrowest = [margins.min() for margins in lesson.margins.values()]
+    assert narrowest == sorted(narrowest)
+    assert lesson.margins["200 rounds"].max() < lesson.margins["5 rounds"].max()
+
+
+def test_wrong_labels_hurt_adaboost_more(lesson):
+    gap = lesson.noisy["AdaBoost"] - lesson.noisy["random forest"]
+    assert abs(gap[0]) < 0.008
+    assert 0.025 < gap[0.2] < 0.07

@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import ensemble
+from sklearn.model_selection import ShuffleSplit, cross_val_score
+
+import ensemble_lab as el
+from ensemble_lab.ensembles import _losses
+
+X, y = el.datasets.make_waveform(400, random_state=0)
+X = (X * 8).round() / 8  # few enough values for a bin each, and exact in float32
+WEIGHTS = np.random.default_rng(0).uniform(0.5, 2, len(y))
+both = pytest.mark.parametrize("kind", ["GradientBoosting", "HistGradientBoosting"])
+
+
+def make(kind, job, rounds=100, library=el, **options):
+    options["max_iter" if kind.startswith("Hist") else "n_estimators"] = rounds
+    return getattr(library, kind + job)(random_state=0, **options)
+
+
+@pytest.mark.parametrize(
+    ("loss", "target"),
+    [
+        (_losses.TwoClassLogLoss(), y % 2),
+        (_losses.ExponentialLoss(), y % 2),
+        (_losses.ManyClassLogLoss(), y),
+        (_losses.AbsoluteError(), X[:, 0] + 0.01),
+    ],
+)
+def test_residuals_are_minus_the_gradient_and_vanish_at_the_start(loss, target):
+    start = loss.start(target, WEIGHTS)
+    scores = np.random.default_rng(0).normal(size=(len(y), len(start)))
+    nudge = 1e-6 * np.eye(len(start))[-1]
+    slope = (loss.per_row(target, scores + nudge) - loss.per_row(target, scores - nudge)) / 2e-6
+    np.testing.assert_allclose(loss.slopes(target, scores)[0][:, -1], -slope, atol=1e-6)
+    pull = np.average(loss.slopes(target, np.tile(start, (len(y), 1)))[0], axis=0, weights=WEIGHTS)
+    np.testing.assert_allclose(
+        pull, 0, atol=0.05 if isinstance(loss, _losses.AbsoluteError) else 1e-12
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "job", "loss", "target"),
+    [
+        ("GradientBoosting", "Regressor", "squared_error", y * X[:, 5]),
+        ("GradientBoosting", "Classifier", "log_loss", y % 2),
+        ("GradientBoosting", "Classifier", "log_loss", y),
+        ("GradientBoosting", "Classifier", "exponential", y % 2),
+        ("HistGradientBoosting", "Regressor", "squared_error", y * X[:, 5]),
+        ("HistGradientBoosting", "Classifier", "log_loss", y % 2),
+    ],
+)
+def test_the_first_rounds_match_scikit_learns(kind, job, loss, target):
+    options = {"max_leaf_nodes": 5} if kind.startswith("Hist") else {"max_depth": 2}
+    models = [
+        make(kind, job, 8, lib, loss=loss, min_samples_leaf=20, **options).fit(X, target, WEIGHTS)
+        for lib in (el, ensemble)
+    ]
+    np.testing.assert_allclose(
+        *(getattr(m, "predict_proba", m.predict)(X) for m in models), atol=1e-5
+    )
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 3, None]), st.integers(1, 4))
+def test_with_a_bin_for_each_value_a_histogram_tree_is_the_exact_tree(seed, depth, leaf):
+    rng = np.random.default_rng(seed)
+    X = np.where(rng.random((120, 3)) < 0.15, np.nan, rng.integers(40, size=(120, 3)))
+    y, weights = rng.normal(size=120), rng.uniform(0.5, 2, 120)
+    options = {"max_depth": depth, "min_samples_leaf": leaf}
+    boosted = el.HistGradientBoostingRegressor(
+        max_iter=1, learning_rate=1, max_leaf_nodes=None, **options
+    )
+    models = boosted, el.DecisionTreeRegressor(**options)
+    np.testing.assert_allclose(
+        *(model.fit(X, y, weights).predict(X) for model in models), atol=1e-9
+    )
+
+
+@pytest.mark.slow
+@both
+def test_level_with_scikit_learn_on_spam_and_concrete(kind):
+    def scores(name, job, scoring):
+        splits = ShuffleSplit(5, test_size=1 / 3, random_state=0)
+        data = el.datasets.load(name)
+        return [
+            cross_val_score(make(kind, job, library=lib), *data, cv=splits, scoring=scoring).mean()
+            for lib in (el, ensemble)
+        ]
+
+    ours, theirs = scores("spambase", "Classifier", "accuracy")
+    assert ours == pytest.approx(theirs, abs=0.005)
+    ours, theirs = scores("concrete", "Regressor", "neg_root_mean_squared_error")
+    assert ours == pytest.approx(theirs, rel=0.03)
+
+
+@both
+@pytest.mark.parametrize("rate", [0.1, 1])
+def test_the_newton_step_is_bounded(kind, rate):
+    X, y = np.repeat([0, 1], [1998, 2])[:, None], np.repeat([0, 1], [1999, 1])
+    model = make(kind, "Classifier", learning_rate=rate, min_samples_leaf=1).fit(X, y)
+    assert model.predict_proba([[1]])[0, 1] == pytest.approx(0.5, abs=0.02)
+
+
+@both
+def test_absolute_error_finds_medians_and_zero_weights_count_for_nothing(kind):
+    X, y = np.repeat([0, 1], 4)[:, None], [1, 2, 900, 5000, 10, 20, 9000, -5000]
+    model = make(kind, "Regressor", 200, loss="absolute_error", min_samples_leaf=1)
+    assert model.fit(X, y, [1, 1, 1, 0] * 2).predict([[0], [1]]) == pytest.approx([2, 20], abs=1e-3)
+
+
+@both
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize(
+    "x", [[1.0, np.nextafter(1.0, 2)], [1e308, 1.6e308], [1e-9, 2e-9], [1, np.nan]]
+)
+def test_hard_values_are_parted(kind, x):
+    X, y = np.array(x)[:, None], 1e9 + np.array([0, 1])
+    assert (
+        make(kind, "Regressor", 1, learning_rate=1, min_samples_leaf=1)
+        .fit(X, y)
+        .predict(X)
+        .tolist()
+        == y.tolist()
+    )
+
+
+@both
+def test_early_stopping_keeps_the_best_round_and_holds_its_rows_out(kind):
+    noise = np.random.default_rng(0).permutation(y)
+    options = {"early_stopping": True} if kind.startswith("Hist") else {}
+    model = make(
+        kind, "Classifier", 300, n_iter_no_change=7, validation_fraction=0.3, tol=0, **options
+    ).fit(X, noise)
+    kept = len(model.estimators_)
+    assert (kept, kept + 7) == (model.validation_loss_.argmin() + 1, len(model.validation_loss_))
+    assert model.train_loss_[-1] < 1 < model.validation_loss_[-1]
+    assert model.estimators_[0, 0].tree_.n_node_samples[0] == pytest.approx(280, abs=3)
+    stages = list(model.staged_predict_proba(X))
+    assert len(stages) == kept
+    np.testing.assert_array_equal(stages[-1], model.predict_proba(X))
+
+
+@both
+def test_each_round_draws_its_own_subsample(kind):
+    model = make(kind, "Regressor", 3, subsample=0.25, learning_rate=1e-9).fit(X, y)
+    assert [tree.tree_.n_node_samples[0] for tree in model.estimators_[:, 0]] == [100] * 3
+    assert len({tuple(tree.predict(X).round(3)) for tree in model.estimators_[:, 0]}) == 3
+
+
+def test_importances_match_scikit_learns():
+    ours, theirs = (
+        make("GradientBoosting", "Regressor", 10, lib, min_samples_leaf=20).fit(X, y * X[:, 5])
+        for lib in (el, ensemble)
+    )
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-6)
