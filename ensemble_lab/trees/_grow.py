@@ -155,7 +155,7 @@ def partition(rows: Array, goes_left: Array, spare: Array) -> int:
     toss for the processor, and its wrong guesses would cost more than the extra write.
     """
     n_left = n_right = np.uint64(0)
-    for place in range(len(rows)):  # numba makes tighter code of a range than of an array
+    for place in range(len(rows)):
         row = rows[place]
         rows[n_left] = spare[n_right] = row
         side = np.uint64(goes_left[row])
