@@ -158,10 +158,12 @@ def _check_target(y: Any, n_rows: int) -> Array:
 
 
 def _refuse_unusable(model: Model, X: Table, reset: bool) -> None:
-    if X is None or np.isscalar(X):
+    if X is None or np.isscalar(X) or getattr(X, "shape", None) == ():
         raise ValueError(f"X is {X!r}. Pass a table with one row for each example.")
     if (len(X) if isinstance(X, list | tuple) else getattr(X, "shape", (1,))[0]) == 0:
         raise ValueError("X has no rows. Pass at least one.")
+    if isinstance(X, list) and len({len(row) for row in X if isinstance(row, list | tuple)}) > 1:
+        raise ValueError("The rows of X differ in length. Give every row a value for each feature.")
     if not reset and isinstance(X, pd.DataFrame):
         _refuse_moved_columns(list(getattr(model, "feature_names_in_", [])), list(X.columns))
 

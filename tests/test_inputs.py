@@ -140,6 +140,14 @@ def test_no_rows(model, X):
 
 
 @cases()
+def test_x_must_be_a_table(model):
+    with pytest.raises(ValueError, match="Pass a table"):
+        seeded(model).fit(np.array(3.0), [1])
+    with pytest.raises(ValueError, match="rows of X differ in length"):
+        seeded(model).fit([[1, 2], [3]], [0, 1])
+
+
+@cases()
 def test_a_bad_target(model, table, y):
     with pytest.raises(ValueError, match="X has 40 rows but y has 39"):
         seeded(model).fit(table, y[1:])

@@ -57,24 +57,24 @@ class GaussianNB(ClassifierMixin, BaseEstimator):
         priors = check_weights(priors, len(classes), name="priors", per="class")
         self.class_prior_ = priors / priors.sum()
 
-        self._unit = unit_of(X)
-        self._origin = X[weights.argmax()] / self._unit
-        X = X / self._unit - self._origin
+        self._origin = X[weights.argmax()].copy()
+        self._unit = unit_of(X / 2 - self._origin / 2)
+        X = self._rescaled(X)
         parts = [moments(X[numbers == k], weights[numbers == k]) for k in range(len(classes))]
         self._means, variances = map(np.array, zip(*parts, strict=True))
         overall = moments(X, weights)[1]
         smoothing = check_positive("var_smoothing", self.var_smoothing) * overall.max()
         self._variances, self._varies = variances + smoothing, overall > 0
         with np.errstate(over="ignore"):
-            self.theta_ = (self._means + self._origin) * self._unit
-            self.var_ = self._variances * self._unit * self._unit
+            self.theta_ = self._origin + 2 * self._means * self._unit
+            self.var_ = 4 * self._variances * self._unit * self._unit
         self.classes_ = classes
         return self
 
     def predict_proba(self, X: Table) -> Array:
         """The posterior: each class's prior times its likelihood, scaled to sum to 1."""
         check_is_fitted(self, "classes_")
-        X = check_features(self, X, reset=False, allow_nan=False) / self._unit - self._origin
+        X = self._rescaled(check_features(self, X, reset=False, allow_nan=False))
         used = self._varies  # a constant feature says nothing about the class
         bells = zip(self._means[:, used], self._variances[:, used], strict=True)
         fits = np.column_stack([log_likelihood(X[:, used], *bell) for bell in bells])
@@ -84,3 +84,7 @@ class GaussianNB(ClassifierMixin, BaseEstimator):
     def predict(self, X: Table) -> Array:
         """The most probable class."""
         return winner(self.predict_proba(X), self.classes_)
+
+    def _rescaled(self, X: Array) -> Array:
+        """Distances from one training row, in a unit at which neither they nor squares overflow."""
+        return np.clip((X / 2 - self._origin / 2) / self._unit, -1e100, 1e100)

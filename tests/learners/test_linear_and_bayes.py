@@ -84,6 +84,17 @@ def test_naive_bayes_parts_adjacent_floats():
     assert el.GaussianNB().fit(X, [0, 1]).predict(X).tolist() == [0, 1]
 
 
+def test_naive_bayes_survives_a_huge_constant_and_a_far_row():
+    X, y = el.datasets.make_waveform(60, random_state=0)
+    plain, padded = el.GaussianNB().fit(X, y), np.c_[X, np.full(60, 1e200)]
+    np.testing.assert_allclose(
+        el.GaussianNB().fit(padded, y).predict_proba(padded), plain.predict_proba(X)
+    )
+    assert plain.predict_proba(1e200 * X[:1]).sum() == pytest.approx(1)
+    theirs = naive_bayes.GaussianNB().fit(X, y)
+    np.testing.assert_allclose([plain.theta_, plain.var_], [theirs.theta_, theirs.var_])
+
+
 def test_refusals_and_warnings():
     X, y = el.datasets.make_waveform(60, random_state=0)
     with pytest.raises(ValueError, match=r"y has 3 classes.*LogisticRegression"):
