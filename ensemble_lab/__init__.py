@@ -1,16 +1,18 @@
 """Ensemble learning from scratch: the library behind the Ensemble Lab course."""
 
-from ensemble_lab import datasets, diagnostics, theory
+from ensemble_lab import datasets, diagnostics, metrics, theory
 from ensemble_lab.ensembles import (
     AdaBoostClassifier,
     BaggingClassifier,
     BaggingRegressor,
+    CalibratedClassifierCV,
     ExtraTreesClassifier,
     ExtraTreesRegressor,
     GradientBoostingClassifier,
     GradientBoostingRegressor,
     HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
+    OneVsRestClassifier,
     RandomForestClassifier,
     RandomForestRegressor,
     StackingClassifier,
@@ -34,6 +36,7 @@ __all__ = [
     "AdaBoostClassifier",
     "BaggingClassifier",
     "BaggingRegressor",
+    "CalibratedClassifierCV",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "ExtraTreesClassifier",
@@ -47,6 +50,7 @@ __all__ = [
     "LinearRegression",
     "LinearSVC",
     "LogisticRegression",
+    "OneVsRestClassifier",
     "RandomForestClassifier",
     "RandomForestRegressor",
     "StackingClassifier",
@@ -56,5 +60,6 @@ __all__ = [
     "VotingRegressor",
     "datasets",
     "diagnostics",
+    "metrics",
     "theory",
 ]

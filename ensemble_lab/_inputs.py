@@ -66,7 +66,7 @@ def check_labels(y: Any, n_rows: int) -> Array:
 
 
 def check_classes(
-    model: Model, y: Any, n_rows: int, cure: str = "Pass two, or use LogisticRegression."
+    model: Model, y: Any, n_rows: int, cure: str = "Pass two, or use OneVsRestClassifier."
 ) -> tuple[Array, Array]:
     """The classes and each row's class number, for a model that needs classes to tell apart."""
     classes, numbers = np.unique(check_labels(y, n_rows), return_inverse=True)

@@ -50,7 +50,14 @@ ESTIMATORS = [
     el.HistGradientBoostingRegressor(max_iter=30, min_samples_leaf=1),
     el.StackingClassifier(CLASSIFIERS, cv=2),
     el.StackingRegressor(REGRESSORS, cv=2, passthrough=True),
+    el.OneVsRestClassifier(el.LinearSVC()),
+    el.OneVsRestClassifier(el.LogisticRegression(), balance=True),
+    el.OneVsRestClassifier(el.DecisionTreeClassifier(random_state=0)),
+    el.CalibratedClassifierCV(),
+    el.CalibratedClassifierCV(el.GaussianNB(), method="isotonic", cv=2, ensemble=False),
 ]
+# Some checks fit random labels, about which a weighted vote rightly warns.
+random_labels = pytest.mark.filterwarnings("ignore:No member beats guessing")
 
 
 def expected_failures(estimator):
@@ -62,12 +69,14 @@ def expected_failures(estimator):
     }
 
 
+@random_labels
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
+@random_labels
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
 def test_column_names(estimator):
     check_dataframe_column_names_consistency(type(estimator).__name__, estimator)

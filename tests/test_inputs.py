@@ -19,6 +19,8 @@ TEAMS = {
 
 
 def default(name):
+    if name == "OneVsRestClassifier":
+        return el.OneVsRestClassifier(el.LinearSVC())
     job = name.removeprefix("Voting").removeprefix("Stacking")
     return getattr(el, name)(*([] if job == name else [TEAMS[job]]))
 

@@ -2,8 +2,11 @@
 
 from ensemble_lab.ensembles._adaboost import AdaBoostClassifier, member_say, reweight
 from ensemble_lab.ensembles._bagging import BaggingClassifier, BaggingRegressor
+from ensemble_lab.ensembles._calibration import CalibratedClassifierCV
+from ensemble_lab.ensembles._calibrators import fit_platt, pool_adjacent_violators
 from ensemble_lab.ensembles._combine import average, hard_vote, soft_vote
 from ensemble_lab.ensembles._descent import boosting_round
+from ensemble_lab.ensembles._folds import out_of_fold
 from ensemble_lab.ensembles._forest import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,
@@ -18,9 +21,10 @@ from ensemble_lab.ensembles._hist_gradient_boosting import (
     HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
 )
+from ensemble_lab.ensembles._one_vs_rest import OneVsRestClassifier, balanced_weights
 from ensemble_lab.ensembles._out_of_bag import out_of_bag_averages
 from ensemble_lab.ensembles._sampling import bootstrap_indices
-from ensemble_lab.ensembles._stacking import StackingClassifier, StackingRegressor, out_of_fold
+from ensemble_lab.ensembles._stacking import StackingClassifier, StackingRegressor
 from ensemble_lab.ensembles._three_vote import ThreeVoteBoostClassifier
 from ensemble_lab.ensembles._voting import VotingClassifier, VotingRegressor, log_odds_weights
 
@@ -28,12 +32,14 @@ __all__ = [
     "AdaBoostClassifier",
     "BaggingClassifier",
     "BaggingRegressor",
+    "CalibratedClassifierCV",
     "ExtraTreesClassifier",
     "ExtraTreesRegressor",
     "GradientBoostingClassifier",
     "GradientBoostingRegressor",
     "HistGradientBoostingClassifier",
     "HistGradientBoostingRegressor",
+    "OneVsRestClassifier",
     "RandomForestClassifier",
     "RandomForestRegressor",
     "StackingClassifier",
@@ -42,13 +48,16 @@ __all__ = [
     "VotingClassifier",
     "VotingRegressor",
     "average",
+    "balanced_weights",
     "boosting_round",
     "bootstrap_indices",
+    "fit_platt",
     "hard_vote",
     "log_odds_weights",
     "member_say",
     "out_of_bag_averages",
     "out_of_fold",
+    "pool_adjacent_violators",
     "reweight",
     "soft_vote",
 ]

@@ -174,6 +174,16 @@ def answer(member: Model, X: Table, classes: Array | None, hard: bool) -> Array:
     return align_columns(member.predict_proba(X), member.classes_, classes)
 
 
+def decisions(model: Model, X: Table, classes: Array, cure: str = "drop it") -> Array:
+    """A decision function has no value that stands for "never", so no class may be missing."""
+    if unseen := np.setdiff1d(classes, model.classes_).tolist():
+        raise ValueError(
+            f"Class {unseen[0]!r} is too rare for these folds: a model that gives a decision "
+            f"function never saw it. Add rows of it, or {cure}."
+        )
+    return np.asarray(model.decision_function(X))
+
+
 def score(ensemble: Model, y: Array, predicted: Array, weights: Array) -> float:
     """Accuracy, or R squared, which for a constant y is 1 if it is predicted and 0 if not."""
     if is_classifier(ensemble):

@@ -1,28 +1,24 @@
-"""What voting and stacking share: a list of named members, and folds to judge them on."""
+"""What voting and stacking share: a list of named members."""
 
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import Bunch, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ensemble_lab._inputs import (
     check_columns,
-    check_groups,
     check_labels,
     check_quantities,
     check_weights,
     forget_fit,
 )
-from ensemble_lab._parameters import check_whole, is_number
 from ensemble_lab._types import Array, Model, Table
 from ensemble_lab.ensembles import _members as members
+from ensemble_lab.ensembles._folds import check_fold_count
 from ensemble_lab.ensembles._sampling import Bag
-
-Fold = tuple[Array, Array]  # the rows to train on, and the rows to predict
 
 
 class NamedMembers(BaseEstimator):
@@ -66,13 +62,12 @@ class NamedMembers(BaseEstimator):
     ) -> tuple[Table, Array, Array | None]:
         forget_fit(self)
         self._templates = self._check_members()
-        if is_number(self.cv) or (isinstance(self.cv, str) and not self._is_prefit()):
-            check_whole("cv", self.cv, minimum=2)
+        if not self._is_prefit():
+            check_fold_count(self.cv)
         X = check_columns(self, X, reset=True)
         y = (check_labels if is_classifier(self) else check_quantities)(y, X.shape[0])
-        if is_classifier(
-            self
-        ):  # a member that is already fitted may know more classes than y holds
+        if is_classifier(self):
+            # A member that is already fitted may know more classes than y holds.
             known = [m.classes_ for m in self._templates.values() if hasattr(m, "classes_")]
             self.classes_ = np.unique(np.concatenate([y, *known]))
         return X, y, None if weights is None else check_weights(weights, len(y))
@@ -113,18 +108,6 @@ class NamedMembers(BaseEstimator):
             fitted[start : start + len(trainers)] for start in range(0, len(fitted), len(trainers))
         ]
 
-    def _folds(self, X: Table, y: Array, groups: Any) -> list[Fold]:
-        cv, numbers = 5 if self.cv is None else self.cv, None
-        if groups is not None:
-            numbers = check_groups(groups, len(y))
-            if is_number(cv):
-                cv = (StratifiedGroupKFold if is_classifier(self) else GroupKFold)(cv)
-        splitter = check_cv(cv, y, classifier=is_classifier(self))
-        rows = np.arange(len(y))  # a fold may name its rows by number or by mask
-        folds = [(rows[train], rows[test]) for train, test in splitter.split(X, y, numbers)]
-        _refuse_leaks(folds, numbers)
-        return [fold for fold in folds if len(fold[1])]
-
     def _read(self, X: Table) -> Table:
         check_is_fitted(self, "estimators_")
         return check_columns(self, X, reset=False)
@@ -137,19 +120,3 @@ class NamedMembers(BaseEstimator):
 
 def _is_dropped(member: Model) -> bool:
     return isinstance(member, str) and member == "drop"
-
-
-def _refuse_leaks(folds: list[Fold], groups: Array | None) -> None:
-    if not folds:
-        raise ValueError(
-            "cv gives no folds. Pass a number, a splitter, or a list and not an iterator."
-        )
-    for train, test in folds:
-        if np.isin(test, train).any():
-            raise ValueError(
-                "cv puts a row on both sides of a fold. Pass folds whose sides are apart."
-            )
-        if groups is not None and np.isin(groups[test], groups[train]).any():
-            raise ValueError(
-                "cv puts a group on both sides of a fold. Pass GroupKFold, or a number."
-            )

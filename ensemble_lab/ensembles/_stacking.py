@@ -1,6 +1,5 @@
 """Stacking (Wolpert 1992): a meta-model learns how to combine the members."""
 
-from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -15,24 +14,12 @@ from ensemble_lab._inputs import check_groups
 from ensemble_lab._parameters import check_choice, check_flag, check_positive, generator_from
 from ensemble_lab._types import Array, Model, Seed, Table
 from ensemble_lab.ensembles import _members as members
-from ensemble_lab.ensembles._named import Fold, NamedMembers
+from ensemble_lab.ensembles._folds import Fold, folds_for, is_prefit, out_of_fold
+from ensemble_lab.ensembles._named import NamedMembers
 from ensemble_lab.ensembles._sampling import Bag, hold_out
 from ensemble_lab.learners import LinearRegression, LogisticRegression
 
 _SUREST = 1e-3  # how near to 0 or 1 a probability may be before its log-odds are taken
-
-
-def out_of_fold(answers: Iterable[tuple[Array, Array]], n_rows: int) -> tuple[Array, Array]:
-    """The rows that some fold held out, in order, and the scores that they got there.
-
-    Each answer is one fold's held-out rows, and the scores for them from members that were
-    trained without them. A row that several folds held out gets the mean.
-    """
-    held_out, scores = (np.concatenate(part) for part in zip(*answers, strict=True))
-    total, times = np.zeros((n_rows, scores.shape[1])), np.bincount(held_out, minlength=n_rows)
-    np.add.at(total, held_out, scores)
-    rows = np.flatnonzero(times)
-    return rows, total[rows] / times[rows, None]
 
 
 @dataclass(eq=False, repr=False)
@@ -86,12 +73,12 @@ class Stacking(TransformerMixin, NamedMembers):
         if self._is_prefit():
             team = list(self._templates.values())
             return [team], [every], team
-        folds = self._folds(X, y, groups)
+        folds = folds_for(self, X, y, groups)
         *teams, refitted = self._fit_members(X, y, weights, [*(train for train, _ in folds), every])
         return teams, [test for _, test in folds], refitted
 
     def _is_prefit(self) -> bool:
-        return isinstance(self.cv, str) and self.cv == "prefit"
+        return is_prefit(self.cv)
 
     def _holdout_fold(self, y: Array, groups: Any, rng: np.random.Generator) -> Fold:
         share = check_positive("holdout", self.holdout, below=1)
@@ -180,7 +167,7 @@ class StackingClassifier(ClassifierMixin, Stacking):
     def decision_function(self, X: Table) -> Array:
         """The meta-model's scores."""
         table = self._meta_table(X)
-        return _decisions(self.final_estimator_, table, self.classes_)
+        return members.decisions(self.final_estimator_, table, self.classes_)
 
     def _judge(self) -> Model:
         return LogisticRegression() if self.final_estimator is None else self.final_estimator
@@ -197,23 +184,15 @@ class StackingClassifier(ClassifierMixin, Stacking):
 
     def _member_scores(self, member: Model, method: str, X: Table) -> Array:
         if method == "decision_function":
-            return _decisions(member, X, self.classes_).reshape(X.shape[0], -1)
+            return members.decisions(
+                member, X, self.classes_, 'pass stack_method="predict"'
+            ).reshape(X.shape[0], -1)
         shares = members.answer(member, X, self.classes_, hard=method == "predict")
         shares = shares[:, 1:] if len(self.classes_) == 2 else shares
         if self.stack_method == "log_odds":
             shares = shares.clip(_SUREST, 1 - _SUREST)
             return np.log(shares / (1 - shares))
         return shares
-
-
-def _decisions(model: Model, X: Table, classes: Array) -> Array:
-    """A decision function has no value that stands for "never", so no class may be missing."""
-    if unseen := np.setdiff1d(classes, model.classes_).tolist():
-        raise ValueError(
-            f"Class {unseen[0]!r} is too rare for these folds: a model that gives a decision "
-            'function never saw it. Add rows of it, or pass stack_method="predict".'
-        )
-    return np.asarray(model.decision_function(X))
 
 
 class StackingRegressor(RegressorMixin, Stacking):

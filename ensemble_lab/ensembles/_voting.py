@@ -14,6 +14,7 @@ from ensemble_lab._ties import level_ties, winner
 from ensemble_lab._types import Array, Table
 from ensemble_lab.ensembles import _members as members
 from ensemble_lab.ensembles._combine import average
+from ensemble_lab.ensembles._folds import folds_for
 from ensemble_lab.ensembles._named import NamedMembers
 
 
@@ -53,7 +54,7 @@ class Voting(NamedMembers):
 
     def _cross_validate(self, X: Table, y: Array, row_weights: Array | None, groups: Any) -> Array:
         """Each member's score on each fold: accuracy, or R squared."""
-        folds, scores = self._folds(X, y, groups), []
+        folds, scores = folds_for(self, X, y, groups), []
         fitted = self._fit_members(X, y, row_weights, (train for train, _ in folds))
         for team, (_, test) in zip(fitted, folds, strict=True):
             weights = np.ones(len(test)) if row_weights is None else row_weights[test]

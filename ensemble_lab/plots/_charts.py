@@ -9,12 +9,12 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from ensemble_lab.plots._style import (
     BLUE,
-    DASHES,
     GREY,
     INK,
     as_percent,
     axes_or_new,
     colour,
+    line_look,
     marker,
 )
 
@@ -40,7 +40,7 @@ def curves(
     ax, table, dots = axes_or_new(ax), pd.DataFrame(table), pd.DataFrame(dots)
     for number, name in enumerate(table):
         shape = marker(number) if len(table) <= _FEW_POINTS and dots.empty else ""
-        look = {"color": colour(number), "linestyle": DASHES[number % len(DASHES)]}
+        look = line_look(number)
         ax.plot(table.index, table[name], marker=shape, markersize=5, label=str(name), **look)
         if name in dots:
             ax.scatter(dots.index, dots[name], 28, colour(number), marker=marker(number), zorder=3)

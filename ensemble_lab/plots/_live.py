@@ -21,11 +21,17 @@ from ensemble_lab.plots._style import HEIGHT, STYLE, WIDTH, as_png
 class Scene:
     """Subclasses draw what stays in `stage`, and what moves in `act`."""
 
-    def __init__(self, *props: Any, widths: tuple[float, ...] = (1, 1)) -> None:
+    def __init__(
+        self,
+        *props: Any,
+        widths: tuple[float, ...] = (1, 1),
+        n_rows: int = 1,
+        height: float = HEIGHT,
+    ) -> None:
         with plt.rc_context(STYLE):
-            self.figure = Figure(figsize=(WIDTH, HEIGHT), dpi=120)
+            self.figure = Figure(figsize=(WIDTH, height), dpi=120)
             self.canvas = FigureCanvasAgg(self.figure)
-            self.axes = list(self.figure.subplots(1, len(widths), width_ratios=widths))
+            self.axes = list(self.figure.subplots(n_rows, len(widths), width_ratios=widths).flat)
             self.stage(*props)
             for ax in self.axes:
                 ax.set_title(" ")  # keeps room for the headings

@@ -53,7 +53,7 @@ def points(
 ) -> Axes:
     """Rows of two features, with a colour and a marker for each class, and weight as area."""
     ax = axes_or_new(ax)
-    scatter_classes(ax, _two_features(X), np.asarray(y), weights)
+    scatter_classes(ax, two_features(X), np.asarray(y), weights)
     label_features(ax, X)
     if legend:
         ax.legend(frameon=True, edgecolor=GREY, handletextpad=0.1, borderpad=0.3, fontsize=9)
@@ -71,7 +71,7 @@ def boundary(
     ax: Axes | None = None,
 ) -> Axes:
     """The rows, over the class that a fitted model gives to each spot. Paler means less sure."""
-    ax, grid = axes_or_new(ax), Grid.around(_two_features(X), n_across=320)
+    ax, grid = axes_or_new(ax), Grid.around(two_features(X), n_across=320)
     paint(ax, grid, _shares(model, grid))
     scatter_classes(ax, np.asarray(X), np.asarray(y), weights, model.classes_)
     label_features(ax, X)
@@ -85,7 +85,7 @@ def boundaries(models: dict[str, Model], X: Table, y: Any, *, rows: Any = None) 
     """A small `boundary` for each named model. `rows` lists, for each, the only rows to show."""
     axes, grid = (
         panels(len(models), height=0.75 + WIDTH / len(models)),
-        Grid.around(_two_features(X), 200),
+        Grid.around(two_features(X), 200),
     )
     X, y = np.asarray(X), np.asarray(y)
     for place, (ax, (name, model)) in enumerate(zip(axes, models.items(), strict=True)):
@@ -181,7 +181,7 @@ def _shares(model: Model, grid: Grid) -> Array:
     return (model.predict(rows)[:, None] == model.classes_).astype(float)
 
 
-def _two_features(X: Table) -> Array:
+def two_features(X: Table) -> Array:
     if np.ndim(X) != 2 or np.shape(X)[1] != 2:
         raise ValueError(
             f"X has shape {np.shape(X)}, but a page has two dimensions. Pass two columns."

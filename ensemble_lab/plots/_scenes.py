@@ -9,22 +9,21 @@ from ensemble_lab._types import Array
 from ensemble_lab.plots._grids import draw_mistakes, frame_mistakes
 from ensemble_lab.plots._live import Scene, heading
 from ensemble_lab.plots._models import Grid, draw_borders, label_features, paint, scatter_classes
-from ensemble_lab.plots._style import BLUE, GREY, INK, ORANGE, as_percent
+from ensemble_lab.plots._style import BLUE, CHANCE, GREY, INK, ORANGE, as_percent
 
 _FIRST = {"color": BLUE, "linestyle": "-"}
 _SECOND = {"color": ORANGE, "linestyle": (0, (4, 1.5))}
-_LEVEL = {"color": GREY, "linestyle": ":", "linewidth": 1.5}
 
 
 class VotingScene(Scene):
     def stage(self, most_voters: int, n_questions: int) -> None:
         _frame_errors(self.axes[0], "voters", most_voters, "chance of a wrong answer", top=1.02)
         frame_mistakes(self.axes[1], n_questions)
-        _key(self, {"this crowd": _FIRST, "if independent": _SECOND, "one voter": _LEVEL})
+        _key(self, {"this crowd": _FIRST, "if independent": _SECOND, "one voter": CHANCE})
 
     def act(self, sizes: Array, crowd: Array, independent: Array, wrong: Array) -> None:
         left, right = self.axes
-        left.axhline(crowd[0], **_LEVEL)
+        left.axhline(crowd[0], **CHANCE)
         left.plot(sizes, independent, **_SECOND)
         left.plot(sizes, crowd, **_FIRST)
         error = crowd[sizes == len(wrong)][0]
@@ -120,7 +119,7 @@ class WeightsScene(Scene):
         for row, weight in enumerate(weights):
             right.text(0.005, row, f"{weight:.0%} of the say", va="center")
         right.add_patch(Rectangle((0, len(weights) - 0.3), error, 0.6, color=BLUE))
-        right.axvline(error, **_LEVEL)
+        right.axvline(error, **CHANCE)
         heading(right, f"The vote errs {error:.1%}")
 
 
@@ -128,7 +127,7 @@ class DescentScene(Scene):
     def stage(self, x: Array, X: Array, y: Array, most_rounds: int) -> None:
         left, right = self.axes
         left.scatter(X[:, 0], y, 14, GREY, linewidths=0)
-        left.plot(x, np.sin(x), **_LEVEL)
+        left.plot(x, np.sin(x), **CHANCE)
         left.set(xlabel="x", ylabel="y", xlim=(x[0], x[-1]), ylim=(-1.9, 1.9))
         right.set(
             xlabel="rounds",
@@ -139,7 +138,7 @@ class DescentScene(Scene):
         right.grid(axis="y")
         _key(
             self,
-            {"error on new rows": _FIRST, "error on training rows": _SECOND, "the truth": _LEVEL},
+            {"error on new rows": _FIRST, "error on training rows": _SECOND, "the truth": CHANCE},
         )
 
     def act(self, x: Array, fit: Array, train: Array, test: Array) -> None:

@@ -29,6 +29,7 @@ INK, GREY, FAINT = "#222222", "#6B6B6B", "#E6E6E6"
 COLOURS = [BLUE, ORANGE, GREEN, RED, PINK, SKY]
 MARKERS = ["o", "^", "s", "D", "v", "P", "X"]
 DASHES: list[Any] = ["-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5))]
+CHANCE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1.5}
 WIDTH, HEIGHT = 8.4, 3.7  # inches
 PIXELS_PER_INCH = 96  # on the page; a still figure is stored finer, to stay sharp
 
@@ -110,6 +111,10 @@ def colour(number: int) -> str:
 
 def marker(number: int) -> str:
     return MARKERS[number % len(MARKERS)]
+
+
+def line_look(number: int) -> dict[str, Any]:
+    return {"color": colour(number), "linestyle": DASHES[number % len(DASHES)]}
 
 
 def tint(shares: Array, strength: float = 0.3) -> Array:

@@ -63,3 +63,13 @@ def test_refusals():
         explorers.explore(print, "", depth=(1, 5))
     with pytest.raises(TypeError, match="Return a matplotlib Figure"):
         explorers.explore(lambda: None, "")
+
+
+def test_the_threshold_moves_all_four_panels_together():
+    explorer = explorers.threshold()
+    before = np.asarray(Image.open(io.BytesIO(picture(explorer))))
+    explorer.controls["level"].value = 0.7
+    moved = (np.asarray(Image.open(io.BytesIO(picture(explorer)))) != before).any(axis=2)
+    for half in np.array_split(moved, 2):
+        for quarter in np.array_split(half[len(half) // 4 : -len(half) // 8], 2, axis=1):
+            assert quarter.any()  # below the heading, so it is the drawing that moved

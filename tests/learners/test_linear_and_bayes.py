@@ -97,7 +97,7 @@ def test_naive_bayes_survives_a_huge_constant_and_a_far_row():
 
 def test_refusals_and_warnings():
     X, y = el.datasets.make_waveform(60, random_state=0)
-    with pytest.raises(ValueError, match=r"y has 3 classes.*LogisticRegression"):
+    with pytest.raises(ValueError, match=r"y has 3 classes.*OneVsRestClassifier"):
         el.LinearSVC().fit(X, y)
     with pytest.warns(ConvergenceWarning, match="Raise max_iter"):
         el.LogisticRegression(max_iter=1).fit(X, y)

@@ -8,10 +8,10 @@ from ensemble_lab.tutor._lessons import BY_NOTEBOOK, TASKS
 from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask
 from ensemble_lab.tutor._verdict import Outcome
 from tests.notebook_code import answers_in
-from tests.tutor import answers_00_to_04, answers_05_to_08
+from tests.tutor import answers_00_to_04, answers_05_to_08, answers_09_to_12
 
-RIGHT = answers_00_to_04.RIGHT | answers_05_to_08.RIGHT
-WRONG = answers_00_to_04.WRONG | answers_05_to_08.WRONG
+RIGHT = answers_00_to_04.RIGHT | answers_05_to_08.RIGHT | answers_09_to_12.RIGHT
+WRONG = answers_00_to_04.WRONG | answers_05_to_08.WRONG | answers_09_to_12.WRONG
 SEEDS = range(12)
 HOME = {task.name: notebook for notebook, tasks in BY_NOTEBOOK.items() for task in tasks}
 GRADED = [name for name in TASKS if HOME[name].startswith("exercises")]

@@ -3,8 +3,11 @@
 from ensemble_lab.tutor._lessons import (
     bagging,
     boosting,
+    calibration,
+    curves,
     forests,
     gradients,
+    one_vs_rest,
     stacking,
     start,
     trees,
@@ -23,5 +26,8 @@ BY_NOTEBOOK: dict[str, list[Task]] = {
     "exercises/06_boosting.ipynb": boosting.TASKS,
     "exercises/07_gradient_boosting.ipynb": gradients.TASKS,
     "exercises/08_stacking.ipynb": stacking.TASKS,
+    "exercises/09_confidence_and_calibration.ipynb": calibration.TASKS,
+    "exercises/10_one_vs_rest.ipynb": one_vs_rest.TASKS,
+    "exercises/11_roc_and_pr.ipynb": curves.TASKS,
 }
 TASKS = {task.name: task for tasks in BY_NOTEBOOK.values() for task in tasks}

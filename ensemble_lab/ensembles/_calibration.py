@@ -1,0 +1,193 @@
+"""Calibration: learn what a model's scores mean, from rows that it did not train on."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from ensemble_lab._inputs import (
+    check_classes,
+    check_columns,
+    check_labels,
+    check_weights,
+    forget_fit,
+)
+from ensemble_lab._parameters import check_choice, check_flag, check_n_jobs
+from ensemble_lab._ties import level_ties, winner
+from ensemble_lab._types import Array, Model, Table
+from ensemble_lab.ensembles import _members as members
+from ensemble_lab.ensembles._calibrators import Sigmoid, Staircase
+from ensemble_lab.ensembles._folds import check_fold_count, folds_for, is_prefit, out_of_fold
+from ensemble_lab.ensembles._one_vs_rest import OneVsRestClassifier
+from ensemble_lab.ensembles._sampling import Bag
+from ensemble_lab.learners import LinearSVC
+
+_METHODS: dict[str, Any] = {"sigmoid": Sigmoid, "isotonic": Staircase}
+_FAINTEST = 1e-300
+
+
+class Calibrated(NamedTuple):
+    """A fitted model, with a calibrator for each class or, of two classes, for the second."""
+
+    estimator: Model
+    calibrators: list[Sigmoid | Staircase]
+    floor: float | None  # the least probability that is believed; None for a decision function
+
+
+@dataclass(eq=False, repr=False)
+class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):
+    """A classifier whose scores are mapped to probabilities that come true as often as they say.
+
+    Probabilities are turned into log-odds first, so those that are right already stay as they
+    are. Each of many classes is calibrated against the rest, and the results scaled to sum to 1.
+
+    Parameters
+    ----------
+    estimator : classifier or None
+        Any scikit-learn classifier or pipeline. None is a linear SVM for each class. Wrap a fitted
+        model in `FrozenEstimator`, and all the rows calibrate it: it must not have seen them.
+    method : "sigmoid" or "isotonic"
+        Platt scaling, with two numbers to fit, or a staircase, which needs many more rows.
+    cv : int, splitter, list of folds or "prefit"
+        None is five folds, stratified and not shuffled; with `groups`, they keep groups whole.
+        "prefit" does the same as freezing the model.
+    n_jobs : int or None
+        Folds fitted at once, through joblib.
+    ensemble : bool or "auto"
+        True, which "auto" means too, keeps each fold's calibrated model and averages them. False
+        calibrates once on all out-of-fold scores, for one model that is refitted on all rows.
+
+    Attributes
+    ----------
+    calibrated_classifiers_
+        Each has an `estimator` and its `calibrators`. Those of Platt scaling hold `a` and `b`.
+    """
+
+    estimator: Model = None
+    _: KW_ONLY
+    method: str = "sigmoid"
+    cv: Any = None
+    n_jobs: int | None = None
+    ensemble: bool | str = "auto"
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        """Fit the model on one side of each fold, and calibrate it on the other."""
+        forget_fit(self)
+        template = self._check_parameters()
+        X = check_columns(self, X, reset=True)
+        y = check_labels(y, X.shape[0])
+        self.classes_, _ = check_classes(self, y, len(y))
+        weights = check_weights(sample_weight, len(y))
+        if isinstance(template, FrozenEstimator):
+            self.classes_ = _classes_known_to(template, self.classes_)
+            scored = [(template, np.arange(len(y)), self._outputs(template, X))]
+        else:
+            # A model that takes no weights goes without, but its calibration still uses them.
+            is_weighted = sample_weight is not None and members.takes_weights(template)
+            trainer = members.Trainer(template, X, y, weights if is_weighted else None)
+            scored = self._cross_validate(trainer, groups)
+        self.calibrated_classifiers_ = [
+            self._calibrate(model, outputs, y[rows], weights[rows])
+            for model, rows, outputs in scored
+            if weights[rows].any()
+        ]
+        if not self.calibrated_classifiers_:
+            raise ValueError("Every row that cv holds out has weight 0. Pass other folds.")
+        return self
+
+    def predict_proba(self, X: Table) -> Array:
+        """The calibrated probability of each class."""
+        check_is_fitted(self, "calibrated_classifiers_")
+        X = check_columns(self, X, reset=False)
+        return level_ties(np.mean([self._shares(c, X) for c in self.calibrated_classifiers_], 0))
+
+    def predict(self, X: Table) -> Array:
+        """The class with the highest calibrated probability, which the model may not have said."""
+        return winner(self.predict_proba(X), self.classes_)
+
+    def _check_parameters(self) -> Model:
+        template = members.check_member(self._model(), self)
+        check_choice("method", self.method, _METHODS)
+        check_n_jobs(self.n_jobs)
+        if not (isinstance(self.ensemble, str) and self.ensemble == "auto"):
+            check_flag("ensemble", self.ensemble)
+        if is_prefit(self.cv):
+            return FrozenEstimator(members.check_prefit("estimator", self._model()))
+        check_fold_count(self.cv)
+        return template
+
+    def _model(self) -> Model:
+        return OneVsRestClassifier(LinearSVC()) if self.estimator is None else self.estimator
+
+    def _cross_validate(
+        self, trainer: members.Trainer, groups: Any
+    ) -> list[tuple[Model, Array, Array]]:
+        """Each model to keep, the rows to calibrate it on, and honest outputs for those rows."""
+        X, n_rows = trainer.X, len(trainer.y)
+        folds = folds_for(self, X, trainer.y, groups)
+        samples = [train for train, _ in folds] + [np.arange(n_rows)] * (not self.ensemble)
+        jobs = ((Bag(rows, None, None),) for rows in samples)
+        models = list(members.in_parallel(trainer.fit, jobs, self.n_jobs, trainer.template))
+        scored = [
+            (model, test, self._outputs(model, members.take(X, test, None)))
+            for model, (_, test) in zip(models, folds, strict=False)
+        ]
+        if self.ensemble:
+            return scored
+        return [(models[-1], *out_of_fold((answer[1:] for answer in scored), n_rows))]
+
+    def _uses_decisions(self) -> bool:
+        # Of many classes, a column of a decision function means little without the others.
+        has_better = len(self.classes_) > 2 and hasattr(self._model(), "predict_proba")
+        return hasattr(self._model(), "decision_function") and not has_better
+
+    def _outputs(self, model: Model, X: Table) -> Array:
+        if self._uses_decisions():
+            return members.decisions(model, X, self.classes_).reshape(X.shape[0], -1)
+        return members.answer(model, X, self.classes_, hard=False)
+
+    def _calibrate(self, model: Model, outputs: Array, y: Array, weights: Array) -> Calibrated:
+        outputs, y, weights = outputs[weights > 0], y[weights > 0], weights[weights > 0]
+        # A forest's 0 has no log-odds. It means "less than the least that I can say".
+        floor = None if self._uses_decisions() else max(outputs[outputs > 0].min() / 2, _FAINTEST)
+        scores = _scores(outputs, floor).T
+        pairs = zip(scores, self.classes_[-len(scores) :], strict=True)
+        fit = _METHODS[self.method].fit
+        return Calibrated(
+            model, [fit(column, y == label, weights) for column, label in pairs], floor
+        )
+
+    def _shares(self, calibrated: Calibrated, X: Table) -> Array:
+        scores = _scores(self._outputs(calibrated.estimator, X), calibrated.floor).T
+        pairs = zip(calibrated.calibrators, scores, strict=True)
+        yes = np.column_stack([calibrator.predict(column) for calibrator, column in pairs])
+        if len(self.classes_) == 2:
+            return np.hstack([1 - yes, yes])
+        yes[~yes.any(axis=1)] = 1
+        return yes / yes.sum(axis=1, keepdims=True)
+
+    def __sklearn_tags__(self) -> Tags:
+        return members.tags_for(super().__sklearn_tags__(), [self._model()])
+
+
+def _scores(outputs: Array, floor: float | None) -> Array:
+    """A column for each calibrator: decisions as they are, and probabilities as log-odds."""
+    if floor is None:
+        return outputs
+    # Add up the other columns: 1 - p would lose all that tells 1 - 1e-20 from 1 - 1e-30.
+    rest = outputs @ (1 - np.eye(outputs.shape[1]))
+    log_odds = np.log(np.maximum(outputs, floor)) - np.log(np.maximum(rest, floor))
+    return log_odds[:, 1:] if outputs.shape[1] == 2 else log_odds
+
+
+def _classes_known_to(model: Model, classes: Array) -> Array:
+    if strays := [label for label in classes.tolist() if label not in model.classes_.tolist()]:
+        raise ValueError(
+            f"y holds {strays[0]!r}, a class that the fitted model does not know. "
+            "Pass the labels that it was trained on."
+        )
+    return np.asarray(model.classes_)

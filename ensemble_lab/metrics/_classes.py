@@ -1,0 +1,91 @@
+"""Curves for many classes: each against the rest, and two ways to average them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ensemble_lab._inputs import check_weights
+from ensemble_lab._parameters import check_choice
+from ensemble_lab._types import Array
+from ensemble_lab.metrics._ranking import Sweep, pr_area, roc_area
+from ensemble_lab.metrics._reading import Scored, read_columns, read_labels, read_scores
+
+
+class Curve(NamedTuple):
+    """Corners from left to right. Straight lines between them enclose exactly `area`."""
+
+    x: Array
+    y: Array
+    area: float
+
+
+class ClassCurves(NamedTuple):
+    per_class: dict[Any, Curve]
+    micro: Curve
+    macro: Curve
+
+
+def class_curves(
+    y_true: Any, y_score: Any, *, kind: str = "roc", labels: Any = None, sample_weight: Any = None
+) -> ClassCurves:
+    """A "roc" or "pr" curve for each class against the rest, and their averages.
+
+    `y_score` has a column for each class, in sorted order or that of `labels`. The micro average
+    pools every row's score for every class, so large classes rule it. The macro average is the
+    mean height of the classes' curves, so each class counts the same.
+
+    >>> scores = [[0.8, 0.1, 0.1], [0.2, 0.3, 0.5], [0.1, 0.6, 0.3]]
+    >>> class_curves(["a", "b", "c"], scores).per_class["b"].area
+    0.5
+    """
+    check_choice("kind", kind, ["roc", "pr"])
+    truth = read_labels("y_true", y_true)
+    scores = read_scores("y_score", y_score, len(truth))
+    problems = one_against_rest(truth, scores, labels, sample_weight)
+    curves = {label: curve_of(problem, kind) for label, problem in problems.items()}
+    micro = curve_of(pooled(list(problems.values())), kind)
+    return ClassCurves(curves, micro, _mean_height(list(curves.values())))
+
+
+def curve_of(scored: Scored, kind: str) -> Curve:
+    sweep = Sweep.over(scored)
+    if kind == "roc":
+        return Curve(sweep.false_positive_rate, sweep.recall, roc_area(scored))
+    return Curve(sweep.recall.repeat(2)[1:-1], sweep.precision[1:].repeat(2), pr_area(scored))
+
+
+def one_against_rest(truth: Array, scores: Array, labels: Any, weights: Any) -> dict[Any, Scored]:
+    classes, is_own = read_columns(truth, scores, labels, "y_score")
+    weights = check_weights(weights, len(truth))
+    is_own, scores, weights = is_own[weights > 0], scores[weights > 0], weights[weights > 0]
+    if absent := classes[~is_own.any(axis=0)].tolist():
+        raise ValueError(
+            f"Class {absent[0]!r} has no row in y_true, so its curve is undefined. "
+            "Pass rows of every class, for example by splitting with stratify=y."
+        )
+    return {
+        label: Scored(is_own[:, k], scores[:, k], weights)
+        for k, label in enumerate(classes.tolist())
+    }
+
+
+def pooled(problems: list[Scored]) -> Scored:
+    return Scored(*map(np.concatenate, zip(*problems, strict=True)))
+
+
+def total_weights(problems: list[Scored]) -> Array:
+    """The weight of each problem's positive rows."""
+    return np.array([np.sum(problem.is_positive * problem.weights) for problem in problems])
+
+
+def _mean_height(curves: list[Curve]) -> Curve:
+    """A curve can be vertical, so each x gets two heights: on arriving, and on leaving."""
+    xs = np.unique(np.concatenate([curve.x for curve in curves]))
+    total = np.zeros((len(xs), 2))
+    for x, y, _ in curves:
+        first = np.searchsorted(x, xs)
+        arriving = np.where(x[first] == xs, y[first], np.interp(xs, x, y))
+        last = np.searchsorted(x, xs, side="right") - 1
+        total += np.column_stack([arriving, np.where(x[last] == xs, y[last], arriving)])
+    area = float(np.mean([curve.area for curve in curves]))
+    return Curve(xs.repeat(2), total.ravel() / len(curves), area)

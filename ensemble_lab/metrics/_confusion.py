@@ -1,0 +1,85 @@
+"""Count decisions against the truth."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ensemble_lab._inputs import check_weights
+from ensemble_lab._parameters import check_choice
+from ensemble_lab._types import Array
+from ensemble_lab.metrics._reading import positives, read_classes, read_labels, refuse_other_kinds
+
+
+class Rates(NamedTuple):
+    """A rate is NaN if its denominator is empty: precision, say, when nothing is flagged."""
+
+    recall: float  # the true positive rate
+    false_positive_rate: float
+    precision: float
+    accuracy: float
+
+
+def confusion_matrix(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    sample_weight: Any = None,
+    normalize: str | None = None,
+) -> Array:
+    """Counts, with a row for each true class and a column for each predicted one.
+
+    Classes are in sorted order, or those of `labels`. So for 0 and 1 it is [[TN, FP], [FN, TP]].
+    `normalize` turns counts into shares of each row ("true"), each column ("pred"), or "all".
+
+    >>> confusion_matrix([0, 0, 0, 1], [0, 1, 1, 1]).tolist()
+    [[1, 2], [0, 1]]
+    """
+    truth, said = _read_pair(y_true, y_pred)
+    classes = np.union1d(truth, said) if labels is None else read_classes(labels, truth)
+    (rows, row_is_listed), (columns, column_is_listed) = (
+        _places(values, classes) for values in (truth, said)
+    )
+    if not row_is_listed.any():
+        raise ValueError("No class in labels occurs in y_true. Pass classes that do.")
+    kept, size = row_is_listed & column_is_listed, len(classes)
+    weights = None if sample_weight is None else check_weights(sample_weight, len(truth))[kept]
+    counts = np.bincount((rows * size + columns)[kept], weights, size**2).reshape(size, size)
+    if normalize is None:
+        return counts
+    axes = {"true": 1, "pred": 0, "all": None}
+    totals = counts.sum(axis=axes[check_choice("normalize", normalize, axes)], keepdims=True)
+    return counts / np.where(totals > 0, totals, 1)
+
+
+def confusion_rates(
+    y_true: Any, y_pred: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> Rates:
+    """Recall TP / (TP + FN), the false positive rate FP / (FP + TN), precision TP / (TP + FP).
+
+    >>> confusion_rates([0, 0, 1, 1], [0, 1, 0, 1])
+    Rates(recall=0.5, false_positive_rate=0.5, precision=0.5, accuracy=0.5)
+    """
+    truth, flagged = np.split(positives(np.concatenate(_read_pair(y_true, y_pred)), pos_label), 2)
+    weights = check_weights(sample_weight, len(truth))
+    tn, fp, fn, tp = np.bincount(2 * truth + flagged, weights, 4)
+    with np.errstate(invalid="ignore"):
+        shares = tp / (tp + fn), fp / (fp + tn), tp / (tp + fp), (tp + tn) / weights.sum()
+    return Rates(*map(float, shares))
+
+
+def _read_pair(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
+    truth, said = read_labels("y_true", y_true), read_labels("y_pred", y_pred)
+    if len(truth) != len(said):
+        raise ValueError(
+            f"y_true has {len(truth)} rows but y_pred has {len(said)}. Pass one for each row."
+        )
+    refuse_other_kinds(truth, said, "y_pred")
+    return truth, said
+
+
+def _places(values: Array, classes: Array) -> tuple[Array, Array]:
+    """Where each value stands in `classes`, and whether it is there at all."""
+    order = np.argsort(classes)
+    places = order[np.searchsorted(classes, values, sorter=order).clip(max=len(classes) - 1)]
+    return places, classes[places] == values

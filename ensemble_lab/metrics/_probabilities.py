@@ -1,0 +1,128 @@
+"""Measure probabilities against what happened."""
+
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._inputs import check_weights
+from ensemble_lab._parameters import check_choice, check_flag, check_whole
+from ensemble_lab._types import Array
+from ensemble_lab.metrics._reading import (
+    Scored,
+    positives,
+    read_binary,
+    read_columns,
+    read_labels,
+    read_scores,
+)
+
+_NEAREST_TO_ZERO = np.finfo(float).eps  # so that one sure mistake costs 36, not infinity
+
+
+def calibration_curve(
+    y_true: Any,
+    y_prob: Any,
+    *,
+    pos_label: Any = None,
+    n_bins: int = 5,
+    strategy: str = "uniform",
+    sample_weight: Any = None,
+) -> tuple[Array, Array]:
+    """For each bin of probabilities that holds a row: its share of positives, and its mean.
+
+    Bins are equally wide ("uniform") or equally full ("quantile"), and include their right edge.
+
+    >>> happened, said = calibration_curve([0, 0, 1, 1], [0, 0.75, 0.75, 1], n_bins=2)
+    >>> happened.round(2).tolist(), said.round(2).tolist()
+    ([0.0, 0.67], [0.0, 0.83])
+    """
+    scored = read_binary(y_true, y_prob, pos_label, sample_weight, "y_prob")
+    return reliability_bins(scored, n_bins, strategy)[:2]
+
+
+def reliability_bins(scored: Scored, n_bins: int, strategy: str) -> tuple[Array, Array, Array]:
+    """The two results of `calibration_curve`, and each bin's weight."""
+    is_positive, p, weights = scored
+    _refuse_other_scores("y_prob", p)
+    edges: Array = np.linspace(0, 1, check_whole("n_bins", n_bins) + 1)[1:-1]
+    if check_choice("strategy", strategy, ["uniform", "quantile"]) == "quantile":
+        edges = np.percentile(p, 100 * edges) if weights is None else _quantiles(p, edges, weights)
+    bins, weights = np.searchsorted(edges, p), check_weights(weights, len(p))
+    happened, said, size = (np.bincount(bins, weights * value) for value in (is_positive, p, 1))
+    return happened[size > 0] / size[size > 0], said[size > 0] / size[size > 0], size[size > 0]
+
+
+def brier_score_loss(
+    y_true: Any,
+    y_proba: Any,
+    *,
+    sample_weight: Any = None,
+    pos_label: Any = None,
+    labels: Any = None,
+) -> float:
+    """The mean of (probability - outcome) squared, where an outcome is 0 or 1.
+
+    `y_proba` is the positive class's probability, or has a column for each class, in sorted order
+    or that of `labels`. With three or more classes, a row's squares are added up.
+
+    >>> round(brier_score_loss([1, 0], [0.9, 0.3]), 3)
+    0.05
+    """
+    is_own, shares = _read_forecasts(y_true, y_proba, pos_label, labels)
+    losses = ((shares - is_own) ** 2).sum(axis=1) / (2 if shares.shape[1] == 2 else 1)
+    return float(np.average(losses, weights=check_weights(sample_weight, len(losses))))
+
+
+def log_loss(
+    y_true: Any,
+    y_proba: Any,
+    *,
+    normalize: bool = True,
+    sample_weight: Any = None,
+    pos_label: Any = None,
+    labels: Any = None,
+) -> float:
+    """The mean of minus the natural log of the probability that was given to the true class.
+
+    `y_proba` is as in `brier_score_loss`. With `normalize=False` it is the total, not the mean.
+
+    >>> round(log_loss([1, 0], [0.5, 0.5]), 3)
+    0.693
+    """
+    is_own, shares = _read_forecasts(y_true, y_proba, pos_label, labels)
+    weights = check_weights(sample_weight, len(shares))
+    total = weights @ -np.log(shares[is_own].clip(_NEAREST_TO_ZERO, 1 - _NEAREST_TO_ZERO))
+    return float(total / weights.sum() if check_flag("normalize", normalize) else total)
+
+
+def _read_forecasts(y_true: Any, y_proba: Any, pos_label: Any, labels: Any) -> tuple[Array, Array]:
+    """Outcomes and probabilities, both with a column for each class."""
+    truth = read_labels("y_true", y_true)
+    shares = read_scores("y_proba", y_proba, len(truth))
+    _refuse_other_scores("y_proba", shares)
+    if shares.ndim == 1:
+        is_positive = positives(truth, pos_label)
+        return np.column_stack([~is_positive, is_positive]), np.column_stack([1 - shares, shares])
+    is_off = np.abs(shares.sum(axis=1) - 1) > 1e-3
+    if is_off.any():
+        raise ValueError(
+            f"Row {is_off.argmax()} of y_proba sums to {shares[is_off.argmax()].sum():.3g}. "
+            "Pass probabilities that sum to 1 over the classes."
+        )
+    return read_columns(truth, shares, labels, "y_proba")[1], shares
+
+
+def _refuse_other_scores(name: str, shares: Array) -> None:
+    if shares.min() < 0 or shares.max() > 1:
+        raise ValueError(
+            f"{name} runs from {shares.min():.3g} to {shares.max():.3g}. Pass probabilities, from "
+            "0 to 1. CalibratedClassifierCV makes them out of other scores."
+        )
+
+
+def _quantiles(values: Array, levels: Array, weights: Array) -> Array:
+    """Quantiles that cut where they would if a whole weight were so many repeats of its row."""
+    order, one_row = np.argsort(values), min(1, weights.min())
+    reached = np.cumsum(weights[order])
+    places = np.searchsorted(reached, levels * (reached[-1] - one_row), side="right")
+    return values[order][places.clip(max=len(values) - 1)]

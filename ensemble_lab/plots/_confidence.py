@@ -1,0 +1,126 @@
+"""How sure a model is, and whether it should be."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.patches import Patch
+
+from ensemble_lab._types import Array, Model, Table
+from ensemble_lab.metrics._probabilities import reliability_bins
+from ensemble_lab.metrics._reading import Scored, read_binary
+from ensemble_lab.plots._models import Grid, label_features, scatter_classes, two_features
+from ensemble_lab.plots._rankings import by_name
+from ensemble_lab.plots._style import (
+    CHANCE,
+    GREY,
+    INK,
+    as_percent,
+    axes_or_new,
+    colour,
+    marker,
+    tint,
+)
+
+_SEVERAL = "#9A9A9A"
+
+
+def confidence(
+    score: Callable[[Array], Any],
+    X: Table,
+    y: Any,
+    *,
+    middle: float = 0.5,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """Two classes over a map of `score(rows)`: white at `middle`, and deeper on either side."""
+    ax, grid = axes_or_new(ax), Grid.around(two_features(X), 200)
+    lean = np.asarray(score(grid.rows), dtype=float) - middle
+    share = 0.5 + lean / (2 * np.abs(lean).max() or 1)
+    pixels = grid.fold(tint(np.column_stack([1 - share, share]), strength=0.55))
+    ax.imshow(pixels, extent=grid.extent, origin="lower", aspect="auto", interpolation="nearest")
+    scatter_classes(ax, np.asarray(X), np.asarray(y), area=16)
+    label_features(ax, X)
+    ax.set(title=title, xticks=[], yticks=[], xlim=grid.extent[:2], ylim=grid.extent[2:])
+    return ax
+
+
+def reliability(
+    y_true: Any,
+    probabilities: Any,
+    *,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    n_bins: int = 10,
+    strategy: str = "uniform",
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """What happened against what was said, for some probabilities or each in a dict or DataFrame.
+
+    A marker's area shows how many rows its bin holds. Forecasts unrelated to the outcome would lie
+    on the chance line, at the share of positives.
+    """
+    ax, named = axes_or_new(ax), by_name(probabilities)
+    for number, (name, p) in enumerate(named.items()):
+        scored = read_binary(y_true, p, pos_label, sample_weight, "y_prob")
+        draw_reliability(ax, scored, number, n_bins, strategy)
+        if len(named) > 1:
+            ax.plot([], [], marker=marker(number), color=colour(number), linewidth=1, label=name)
+    frame_reliability(ax, float(np.average(scored.is_positive, weights=scored.weights)))
+    ax.set_title(title)
+    ax.legend(loc="upper left", fontsize=8.5, borderaxespad=0.2, labelspacing=0.25)
+    return ax
+
+
+def claims(model: Model, X: Table, y: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Where one member of a one-vs-rest model says yes, where none does, and where several do."""
+    if len(getattr(model, "estimators_", [])) != len(getattr(model, "classes_", [None])):
+        raise ValueError("Pass a fitted OneVsRestClassifier with three or more classes.")
+    ax, grid = axes_or_new(ax), Grid.around(two_features(X), 320)
+    rows = pd.DataFrame(grid.rows, columns=X.columns) if isinstance(X, pd.DataFrame) else grid.rows
+    paint_claims(ax, grid, np.column_stack([m.predict(rows) == 1 for m in model.estimators_]))
+    scatter_classes(ax, np.asarray(X), np.asarray(y), classes=model.classes_, area=20)
+    label_features(ax, X)
+    ax.set(title=title, xlim=grid.extent[:2], ylim=grid.extent[2:])
+    handles = [*ax.get_legend_handles_labels()[0], *claim_key()]
+    ax.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5))
+    return ax
+
+
+def frame_reliability(ax: Axes, share_positive: float) -> None:
+    ax.plot([0, 1], [0, 1], color=INK, linewidth=1, label="perfect", zorder=1)
+    ax.plot([0, 1], [share_positive] * 2, label="chance", zorder=1, **CHANCE)
+    ax.set(xlabel="the model said", ylabel="it happened", xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_ticks([0, 0.5, 1])
+        as_percent(axis)
+
+
+def draw_reliability(
+    ax: Axes, scored: Scored, number: int, n_bins: int = 10, strategy: str = "uniform"
+) -> None:
+    happened, said, sizes = reliability_bins(scored, n_bins, strategy)
+    ax.plot(said, happened, color=colour(number), linewidth=1, alpha=0.6)
+    areas = 6 + 330 * sizes / sizes.sum()
+    look: dict[str, Any] = {"marker": marker(number), "edgecolors": "white", "linewidths": 0.5}
+    ax.scatter(said, happened, areas, colour(number), zorder=3, **look)
+
+
+def paint_claims(ax: Axes, grid: Grid, says_yes: Array) -> None:
+    pixels = tint(says_yes.astype(float))
+    pixels[says_yes.sum(axis=1) == 0] = 1
+    pixels[says_yes.sum(axis=1) > 1] = to_rgb(_SEVERAL)
+    picture = (255 * grid.fold(pixels)).astype(np.uint8)
+    ax.imshow(picture, extent=grid.extent, origin="lower", aspect="auto", interpolation="nearest")
+
+
+def claim_key() -> list[Patch]:
+    return [
+        Patch(facecolor="white", edgecolor=GREY, label="none says yes"),
+        Patch(facecolor=_SEVERAL, edgecolor=GREY, label="several say yes"),
+    ]

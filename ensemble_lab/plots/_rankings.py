@@ -1,0 +1,156 @@
+"""How well scores rank: ROC and precision-recall curves, and intervals for their areas."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ensemble_lab import metrics
+from ensemble_lab.metrics._classes import Curve, curve_of
+from ensemble_lab.metrics._reading import read_ranking
+from ensemble_lab.plots._style import BLUE, CHANCE, GREY, INK, axes_or_new, line_look
+
+_AXIS_NAMES = {"roc": ("false positive rate", "true positive rate"), "pr": ("recall", "precision")}
+_MOST_NAMED_CLASSES = 6  # more than this cannot be told apart, so they are all drawn faintly
+
+
+def roc(
+    y_true: Any,
+    scores: Any,
+    *,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    thresholds: Any = (),
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """The ROC curve of some scores, or of each in a dict or DataFrame.
+
+    The key gives each curve's area, and any `thresholds` are marked on the curves.
+    """
+    options = {"pos_label": pos_label, "sample_weight": sample_weight}
+    return _draw("roc", y_true, by_name(scores), options, thresholds, title, axes_or_new(ax))
+
+
+def precision_recall(
+    y_true: Any,
+    scores: Any,
+    *,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    thresholds: Any = (),
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """As `roc`, for the precision-recall curve. It is drawn as the steps that its area adds up."""
+    options = {"pos_label": pos_label, "sample_weight": sample_weight}
+    return _draw("pr", y_true, by_name(scores), options, thresholds, title, axes_or_new(ax))
+
+
+def class_curves(
+    y_true: Any,
+    scores: Any,
+    *,
+    kind: str = "roc",
+    labels: Any = None,
+    sample_weight: Any = None,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """A curve for each class against the rest, under their micro and macro averages."""
+    found = metrics.class_curves(
+        y_true, scores, kind=kind, labels=labels, sample_weight=sample_weight
+    )
+    ax, n_classes = axes_or_new(ax), len(found.per_class)
+    for number, (label, curve) in enumerate(found.per_class.items()):
+        if n_classes <= _MOST_NAMED_CLASSES:
+            _line(ax, curve, str(label), linewidth=1.3, **line_look(number))
+        else:
+            ax.plot(curve.x, curve.y, color=BLUE, linewidth=0.6, alpha=0.4)
+    _line(ax, found.micro, "micro average", color=INK, linewidth=2.4)
+    _line(ax, found.macro, "macro average", color=GREY, linewidth=2.4, linestyle=(0, (3, 1)))
+    frame_curve(ax, kind, 1 / n_classes)  # chance for both averages, whatever the classes' sizes
+    ax.set_title(title)
+    ax.legend(title="area", alignment="left", loc="center left", bbox_to_anchor=(1.02, 0.5))
+    return ax
+
+
+def intervals(
+    results: Mapping[str, Any],
+    xlabel: str,
+    *,
+    chance: float | None = None,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """A dot and a bar for each named (estimate, low, high), and a line at `chance`."""
+    ax = axes_or_new(ax, height=1.3 + 0.5 * len(results))
+    for row, (estimate, low, high) in enumerate(results.values()):
+        ax.plot([low, high], [row, row], color=BLUE, linewidth=3, solid_capstyle="butt")
+        ax.plot(estimate, row, "o", color=INK)
+        ax.text(estimate, row - 0.15, f"{estimate:z.3f}", ha="center", va="bottom", weight="bold")
+    if chance is not None:
+        ax.axvline(chance, **CHANCE)
+    ax.set_yticks(range(len(results)), [str(name) for name in results])
+    ax.set(xlabel=xlabel, title=title, ylim=(len(results) - 0.5, -0.7))
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    ax.margins(x=0.12)
+    ax.grid(axis="x")
+    return ax
+
+
+def by_name(scores: Any) -> dict[str, Any]:
+    is_named = isinstance(scores, Mapping | pd.DataFrame)
+    if is_named and not len(scores.keys()):
+        raise ValueError("There are no scores to draw. Pass at least one model's.")
+    return {str(k): scores[k] for k in scores} if is_named else {"the scores": scores}
+
+
+def frame_curve(ax: Axes, kind: str, share_positive: float) -> None:
+    heights = [0, 1] if kind == "roc" else [share_positive] * 2
+    area = 0.5 if kind == "roc" else share_positive
+    ax.plot([0, 1], heights, label=f"chance: {area:.3f}", **CHANCE)
+    xlabel, ylabel = _AXIS_NAMES[kind]
+    ax.set(xlabel=xlabel, ylabel=ylabel, xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    ax.set(xticks=np.linspace(0, 1, 5), yticks=np.linspace(0, 1, 5))
+
+
+def _draw(
+    kind: str,
+    y_true: Any,
+    named: dict[str, Any],
+    options: dict[str, Any],
+    thresholds: Any,
+    title: str,
+    ax: Axes,
+) -> Axes:
+    for number, (name, scores) in enumerate(named.items()):
+        scored = read_ranking(y_true, scores, **options)
+        _line(ax, curve_of(scored, kind), name, **line_look(number))
+        if kind == "roc":
+            xs, ys, levels = metrics.roc_curve(y_true, scores, thresholds=thresholds, **options)
+        else:
+            ys, xs, levels = metrics.precision_recall_curve(
+                y_true, scores, thresholds=thresholds, **options
+            )
+        _mark(ax, xs, ys, levels)
+    frame_curve(ax, kind, float(np.average(scored.is_positive, weights=scored.weights)))
+    ax.set_title(title)
+    # A PR curve can run anywhere, so the key goes underneath.
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, fontsize=9, columnspacing=1)
+    return ax
+
+
+def _line(ax: Axes, curve: Curve, name: str, **look: Any) -> None:
+    ax.plot(curve.x, curve.y, label=f"{name}: {curve.area:.3f}", **look)
+
+
+def _mark(ax: Axes, xs: Any, ys: Any, levels: Any) -> None:
+    for x, y, level in zip(xs, ys, levels, strict=True):
+        ax.plot(x, y, "o", color=INK, zorder=3)
+        shift, side = (-6, "right") if x > 0.9 else (6, "left")
+        place = shift, (-13 if y > 0.1 else 6)
+        ax.annotate(f"t = {level:.3g}", (x, y), place, textcoords="offset points", ha=side, size=9)

@@ -1,0 +1,317 @@
+"""The tasks of exercise 09."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+
+brier = NumberTask(
+    name="09_brier",
+    title="Score a forecaster",
+    points=1,
+    hints=(
+        "Write each outcome as 1 for rain and 0 for none, and take it from the forecast.",
+        "Square the four differences, then take their mean.",
+    ),
+    moral="That is only a little better than the 0.25 that you get by always saying 50%.",
+    right=0.225,
+    mistakes={
+        0.9: "That is the sum of the squares. The Brier score is their mean.",
+        0.4: "You averaged the sizes of the differences. Square them first.",
+        0.4743: "The Brier score takes no square root at the end.",
+        0.425: "You have the outcomes the wrong way round. Rain counts as 1.",
+        0.5: "That is the error after rounding the forecasts. Use them as they are.",
+        0.6122: "That is the log loss. The Brier score uses squares.",
+    },
+)
+
+calibrated_means = ChoiceTask(
+    name="09_calibrated_means",
+    title="What calibration promises",
+    points=1,
+    hints=(
+        "Calibration is a statement about all the rows that got the same score.",
+        "Think of a model that gives every patient the same number. Can it be calibrated?",
+    ),
+    moral="Calibration says that the numbers mean what they say, and nothing about their use.",
+    right="c",
+    mistakes={
+        "a": (
+            "That mixes up calibration and accuracy. "
+            "Accuracy depends on all the scores, and this model may often say 50%."
+        ),
+        "b": (
+            "That turns the statement round. Calibration starts from the patients with a given "
+            "score, not from those who are ill."
+        ),
+        "d": (
+            "A model that gives everyone the overall rate is calibrated too, "
+            "and it ranks nobody above anybody."
+        ),
+    },
+)
+
+
+def neighbour_share(distances: Array, y_train: Array, k: int) -> Array:
+    """A right version of your `neighbour_share`."""
+    return np.asarray(y_train)[np.argsort(distances, axis=1)[:, :k]].mean(axis=1)
+
+
+def _distances(rng: np.random.Generator, n_rows: int, n_train: int) -> Array:
+    """No row holds a distance twice, so there are no ties to break."""
+    return rng.permuted(np.tile(np.arange(1, n_train + 1) / 2, (n_rows, 1)), axis=1)
+
+
+def _neighbour_cases(rng: np.random.Generator) -> Iterator[Case]:
+    distances = np.array([[0.4, 0.7, 0.9, 1.6, 2.0], [3.0, 0.2, 2.0, 1.0, 0.5]])
+    yield {"distances": distances, "y_train": np.array([1, 0, 1, 0, 0]), "k": 3}
+    for k in rng.integers(2, 6, size=12).tolist():
+        y_train = rng.permutation(np.arange(9) % 2)
+        yield {"distances": _distances(rng, 5, 9), "y_train": y_train, "k": k}
+
+
+neighbour_share_task = CodeTask(
+    name="09_neighbour_share",
+    title="A neighbour's confidence",
+    points=1,
+    hints=(
+        "`np.argsort(distances, axis=1)` lists each row's training rows, nearest first.",
+        "Keep the first `k` columns, and use them to index `y_train`.",
+        "The mean of some 0s and 1s is the share of 1s.",
+    ),
+    moral="With k neighbours, there are only k + 1 things that the model can say.",
+    borrowed=r"KNeighborsClassifier\.\w+",
+    judge=Examples(
+        _neighbour_cases,
+        neighbour_share,
+        [
+            (
+                "You use the farthest rows. The nearest have the smallest distances.",
+                lambda distances, y_train, k: neighbour_share(-distances, y_train, k),
+            ),
+            (
+                "You count the positive neighbours. Divide by `k` to get a share.",
+                lambda **case: neighbour_share(**case) * case["k"],
+            ),
+            (
+                "You return the winning class, which throws the confidence away.",
+                lambda **case: neighbour_share(**case) > 0.5,
+            ),
+            (
+                "That is the confidence in whichever class wins. Give the share of class 1.",
+                lambda **case: 0.5 + np.abs(neighbour_share(**case) - 0.5),
+            ),
+            (
+                "You skip the nearest row. These are new rows, so none is its own neighbour.",
+                lambda distances, y_train, k: y_train[np.argsort(distances)[:, 1 : k + 1]].mean(1),
+            ),
+        ],
+    ),
+)
+
+
+def _gap(
+    y: Array, p: Array, n_bins: int, *, by_size: bool = True, keeps_ones: bool = True,
+    size_of: Callable[[Any], Any] = abs,
+) -> float:  # fmt: skip
+    bins = np.minimum((p * n_bins).astype(int), n_bins - 1 if keeps_ones else n_bins)
+    used = [bins == number for number in range(n_bins) if (bins == number).any()]
+    gaps = [size_of(y[rows].mean() - p[rows].mean()) for rows in used]
+    return float(np.average(gaps, weights=[rows.sum() for rows in used] if by_size else None))
+
+
+def _gap_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"y": np.array([0, 0, 1, 0]), "p": np.array([0.1, 0.2, 0.3, 0.9]), "n_bins": 2}
+    yield {"y": np.array([0, 1, 1, 0]), "p": np.array([0.0, 0.4, 0.8, 1.0]), "n_bins": 2}
+    for n_bins in rng.choice([4, 5, 10], size=12).tolist():
+        off_every_edge = (rng.integers(100, size=10) + 0.5) / 100
+        p = rng.permutation(np.append(off_every_edge, [0, 1, 1]))
+        yield {"y": rng.integers(2, size=len(p)), "p": p, "n_bins": n_bins}
+
+
+calibration_gap = CodeTask(
+    name="09_calibration_gap",
+    title="Mend the calibration gap",
+    points=2,
+    hints=(
+        "With 10 bins, which bin number does a probability of exactly 1 get? Is it ever visited?",
+        "A bin with one row should not count as much as a bin with a thousand.",
+        "`np.minimum` can mend the first fault, and `np.average(..., weights=...)` the second.",
+    ),
+    moral="Overconfident models put many rows at exactly 1, so those rows matter most.",
+    faulty="""
+def calibration_gap(y, p, n_bins):
+    bins = (p * n_bins).astype(int)
+    gaps = []
+    for number in range(n_bins):
+        inside = bins == number
+        if inside.any():
+            gaps.append(abs(y[inside].mean() - p[inside].mean()))
+    return np.mean(gaps)
+""",
+    judge=Examples(
+        _gap_cases,
+        _gap,
+        [
+            (
+                "Both faults remain: look at a probability of exactly 1, and at the bins' sizes.",
+                lambda **case: _gap(**case, by_size=False, keeps_ones=False),
+            ),
+            (
+                "Every bin still counts the same, however few rows it holds.",
+                lambda **case: _gap(**case, by_size=False),
+            ),
+            (
+                "Rows with a probability of exactly 1 still fall outside every bin.",
+                lambda **case: _gap(**case, keeps_ones=False),
+            ),
+            (
+                "You divide by all the rows, but those at exactly 1 are in no bin.",
+                lambda **case: _gap(**case, keeps_ones=False) * np.mean(case["p"] < 1),
+            ),
+            (
+                "Gaps above and below the diagonal cancel out. Keep the `abs`.",
+                lambda **case: _gap(**case, size_of=lambda gap: gap),
+            ),
+            (
+                "Rows at exactly 1 get a bin to themselves. They belong in the last one.",
+                lambda y, p, n_bins: (
+                    _gap(y, p, n_bins, keeps_ones=False) * np.mean(p < 1)
+                    + np.mean((p == 1) * (1 - y))
+                ),
+            ),
+        ],
+    ),
+)
+
+
+def shift_rate(p: Array, old_rate: float, new_rate: float) -> Array:
+    """A right version of your `shift_rate`."""
+    return expit(logit(p) - logit(old_rate) + logit(new_rate))
+
+
+def _shift_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"p": np.array([0.5, 0.9]), "old_rate": 0.5, "new_rate": 0.1}
+    for _ in range(12):
+        old_rate, new_rate = (rng.choice(np.arange(1, 20), 2, replace=False) / 20).tolist()
+        yield {"p": rng.integers(1, 100, size=4) / 100, "old_rate": old_rate, "new_rate": new_rate}
+
+
+shift_rate_task = CodeTask(
+    name="09_shift_rate",
+    title="When spam gets rarer",
+    points=2,
+    hints=(
+        "The log-odds of a probability `q` are `np.log(q / (1 - q))`. You need those of all three.",
+        "Take the old rate's log-odds away from each forecast's, and add the new rate's.",
+        "To turn log-odds `z` back into a probability, use `1 / (1 + np.exp(-z))`.",
+    ),
+    moral="In log-odds, a change of base rate moves every row by the same amount.",
+    judge=Examples(
+        _shift_cases,
+        shift_rate,
+        [
+            (
+                "You shift the wrong way. If the class gets rarer, every probability must fall.",
+                lambda p, old_rate, new_rate: shift_rate(p, new_rate, old_rate),
+            ),
+            (
+                "You scale the probabilities themselves, which can push them past 1. Use odds.",
+                lambda p, old_rate, new_rate: p * new_rate / old_rate,
+            ),
+            (
+                "You add the change to the probabilities. Add it on the log-odds scale.",
+                lambda p, old_rate, new_rate: p + new_rate - old_rate,
+            ),
+            (
+                "You use the logs of the two rates. Use their log-odds.",
+                lambda p, old_rate, new_rate: expit(logit(p) + np.log(new_rate / old_rate)),
+            ),
+            (
+                "Those are the right log-odds. Turn them back into probabilities.",
+                lambda **case: logit(shift_rate(**case)),
+            ),
+            (
+                "You add the new rate's log-odds, but the old rate's are still in there.",
+                lambda p, old_rate, new_rate: shift_rate(p, 0.5, new_rate),
+            ),
+        ],
+    ),
+)
+
+
+def _forecast(
+    to_spare: Array, to_new: Array, y_train: Array, y_spare: Array, k: int, new_rate: float,
+    neighbour_share: Any, shift_rate: Any, extra: int = 1, old_rate: float | None = None,
+) -> Array:  # fmt: skip
+    is_alike = neighbour_share(to_new, y_train, k)[:, None] == neighbour_share(to_spare, y_train, k)
+    p = (is_alike @ y_spare + extra) / (is_alike.sum(axis=1) + 2 * extra)
+    return shift_rate(p, y_spare.mean() if old_rate is None else old_rate, new_rate)
+
+
+def _forecast_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for n_train, n_spare, k in [(2, 3, 1), *[(8, 9, 3), (6, 7, 2)] * 6]:
+        yield {
+            "to_spare": _distances(rng, n_spare, n_train),
+            "to_new": _distances(rng, n_spare // 2, n_train),
+            "y_train": rng.permutation(np.arange(n_train) % 2),
+            "y_spare": rng.permutation(np.arange(n_spare) % 2),
+            "k": k,
+            "new_rate": float(rng.choice([0.1, 0.2, 0.8])),
+            "neighbour_share": neighbour_share,
+            "shift_rate": shift_rate,
+        }
+
+
+forecast = CodeTask(
+    name="09_forecast",
+    title="From neighbours to honest forecasts",
+    points=3,
+    hints=(
+        "Call `neighbour_share` twice with `y_train`: once for the spare rows, once for the new.",
+        "For a new row whose share is `s`, the spare rows that matter are those where "
+        "`np.isclose(spare_shares, s)`.",
+        "The old rate is that of the rows that you calibrated on: `y_spare.mean()`.",
+    ),
+    moral="You have built a calibrator: a table from what the model says to what then happens.",
+    borrowed=r"CalibratedClassifierCV\.\w+",
+    judge=Examples(
+        _forecast_cases,
+        _forecast,
+        [
+            (
+                "You leave out the two imaginary rows, so a few spare rows can give 0, 1 or NaN.",
+                lambda **case: _forecast(**case, extra=0),
+            ),
+            (
+                "Those are the calibrated probabilities. Now shift them to `new_rate`.",
+                lambda **case: _forecast(**case, old_rate=case["new_rate"]),
+            ),
+            (
+                "You shift from the training rows' rate. "
+                "After calibration, the probabilities reflect the spare rows' rate.",
+                lambda **case: _forecast(**case, old_rate=case["y_train"].mean()),
+            ),
+            (
+                "You shift the neighbours' raw shares. Calibrate them on the spare rows first.",
+                lambda to_new, y_train, y_spare, k, new_rate, **_: shift_rate(
+                    neighbour_share(to_new, y_train, k), y_spare.mean(), new_rate
+                ),
+            ),
+        ],
+    ),
+)
+
+TASKS: list[Task] = [
+    brier,
+    calibrated_means,
+    neighbour_share_task,
+    calibration_gap,
+    shift_rate_task,
+    forecast,
+]

@@ -1,0 +1,289 @@
+"""The tasks of exercise 11."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+
+_LABELS = "You use predicted labels in place of scores."
+_CURVES = r"roc_curve|precision_recall_curve|average_precision_score|count_flagged"
+Mistake = tuple[str, Callable[..., Any]]
+
+pair_area = NumberTask(
+    name="11_pair_area",
+    title="An area by counting",
+    points=1,
+    hints=(
+        "There are 3 × 4 pairs of a positive and a negative.",
+        "For each positive, count the negatives that score lower. A tie counts as half.",
+    ),
+    moral="You found an area without drawing a curve.",
+    right=9.5 / 12,
+    mistakes={
+        9 / 12: "You count the tie as a loss. It counts as half.",
+        10 / 12: "You count the tie as a win. It counts as half.",
+        2.5 / 12: "That is the share of pairs that are ranked wrongly.",
+        17 / 24: f"{_LABELS} That is the area after rounding at 0.5.",
+        5 / 7: "That is the accuracy at 0.5. The area uses no threshold.",
+        9.5: "That is the count. Divide by the number of pairs.",
+    },
+)
+
+curve_input = ChoiceTask(
+    name="11_curve_input",
+    title="What a curve is made from",
+    points=1,
+    hints=(
+        "The curve has a point for every threshold. What is a threshold applied to?",
+        "Could you try a new threshold if you had only the model's yes and no?",
+    ),
+    moral="True labels and scores go in. Thresholds, matrices and rates are all made from those.",
+    right="d",
+    mistakes={
+        "a": "Predicted labels are the result of one threshold, so they give only one point.",
+        "b": "A confusion matrix also belongs to one threshold, so it gives only one point.",
+        "c": "Without the truth, you cannot tell a true positive from a false one.",
+    },
+)
+
+
+def _as_labels(right: Callable[..., Any], advice: str, *names: str) -> list[Mistake]:
+    """The right function, run on scores that were first rounded at 0.5, in either way."""
+
+    def rounding(compare: Any) -> Callable[..., Any]:
+        return lambda **case: right(**case | {n: compare(case[n], 0.5) * 1.0 for n in names})
+
+    return [(f"{_LABELS} {advice}", rounding(way)) for way in (np.greater_equal, np.greater)]
+
+
+def _patients(rng: np.random.Generator, n_rows: int = 12) -> tuple[Array, Array]:
+    """Labels, and scores with ties. The top score is a positive's, and above any threshold."""
+    y = np.arange(n_rows) % 3 == 0
+    scores = np.append(0.95, (rng.integers(1, 7, size=n_rows) + 2 * y)[1:] / 10)
+    order = rng.permutation(n_rows)
+    return y[order].astype(int), scores[order]
+
+
+def pr_point(y: Array, scores: Array, t: float) -> tuple[float, float]:
+    """A right version of your `pr_point`."""
+    flagged = np.asarray(y)[np.asarray(scores) >= t]
+    return float(flagged.mean()), float(flagged.sum() / np.sum(y))
+
+
+def _point_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"y": np.array([1, 0, 1, 0, 1]), "scores": np.array([0.9, 0.6, 0.4, 0.3, 0.1]), "t": 0.3}
+    for _ in range(12):
+        y, scores = _patients(rng)
+        yield {"y": y, "scores": scores, "t": float(rng.choice(scores[scores < 0.9]))}
+
+
+pr_point_task = CodeTask(
+    name="11_pr_point",
+    title="One point of the curve",
+    points=1,
+    hints=(
+        "Start with `flagged = scores >= t`, and count the flagged rows whose `y` is 1.",
+        "Divide that count once by the number flagged, and once by the number of positives.",
+    ),
+    moral="The two rates share a numerator, and differ only in what they divide it by.",
+    borrowed=rf"{_CURVES}|confusion_\w+|precision_\w+|recall_score",
+    judge=Examples(
+        _point_cases,
+        pr_point,
+        [
+            *_as_labels(pr_point, "Rounding at 0.5 leaves `t` nothing to decide.", "scores"),
+            (
+                "You have the two the wrong way round. Precision divides by the number flagged.",
+                lambda **case: pr_point(**case)[::-1],
+            ),
+            (
+                "You do not flag a score that equals `t`. Use `>=`.",
+                lambda y, scores, t: pr_point(y, scores, t + 1e-9),
+            ),
+            (
+                "You flag the low scores. Flag those of `t` or more.",
+                lambda y, scores, t: pr_point(y, -scores, -t),
+            ),
+            (
+                "Your first number is the false positive rate, which belongs to the ROC curve.",
+                lambda y, scores, t: (np.mean(scores[y == 0] >= t), pr_point(y, scores, t)[1]),
+            ),
+        ],
+    ),
+)
+
+
+def _roc(y: Array, scores: Array) -> Array:
+    flagged = scores >= np.append(np.inf, np.unique(scores)[::-1])[:, None]
+    return np.column_stack([flagged[:, y == 0].mean(axis=1), flagged[:, y == 1].mean(axis=1)])
+
+
+def _roc_points(y: Array, probabilities: Array) -> Array:
+    return _roc(y, probabilities[:, 1])
+
+
+def _roc_cases(rng: np.random.Generator) -> Iterator[Case]:
+    tiny = np.array([1, 0, 1, 0]), np.array([0.9, 0.7, 0.6, 0.2])
+    for y, scores in [tiny, *(_patients(rng, 9) for _ in range(12))]:
+        yield {"y": y, "probabilities": np.column_stack([1 - scores, scores]).round(2)}
+
+
+roc_points = CodeTask(
+    name="11_roc_points",
+    title="Mend the ROC curve",
+    points=2,
+    hints=(
+        "Print `scores`. How many different values does it hold?",
+        "`argmax` gives each row's predicted class. You want the probability of class 1.",
+    ),
+    moral="A ROC curve with a single corner nearly always means that labels went in.",
+    borrowed=_CURVES,
+    faulty="""
+def roc_points(y, probabilities):
+    scores = probabilities.argmax(axis=1)
+    points = [(0, 0)]
+    for t in np.unique(scores)[::-1]:
+        flagged = scores >= t
+        points.append((flagged[y == 0].mean(), flagged[y == 1].mean()))
+    return points
+""",
+    judge=Examples(
+        _roc_cases,
+        _roc_points,
+        [
+            *_as_labels(_roc_points, "They leave only one threshold to try.", "probabilities"),
+            (
+                "You use column 0, which is for the negative class, so the curve is mirrored.",
+                lambda y, probabilities: _roc(y, probabilities[:, 0]),
+            ),
+            (
+                "You use the larger probability, which is as high for a sure no as for a sure yes.",
+                lambda y, probabilities: _roc(y, probabilities.max(axis=1)),
+            ),
+            ("The curve has lost its start at (0, 0).", lambda **case: _roc_points(**case)[1:]),
+            (
+                "Your axes are swapped. The false positive rate comes first.",
+                lambda **case: _roc_points(**case)[:, ::-1],
+            ),
+        ],
+    ),
+)
+
+
+def _pr_points(y: Array, scores: Array, pr_point: Any) -> tuple[Array, Array]:
+    """Precisions and recalls from the highest threshold down, after the conventional start."""
+    points = np.array([(1, 0), *(pr_point(y, scores, t) for t in np.unique(scores)[::-1])])
+    return points[:, 0], points[:, 1]
+
+
+def _average_precision(**case: Any) -> float:
+    precision, recall = _pr_points(**case)
+    return float(precision[1:] @ np.diff(recall))
+
+
+def _area_cases(rng: np.random.Generator) -> Iterator[Case]:
+    tiny = np.array([1, 0, 0, 1]), np.array([0.9, 0.7, 0.6, 0.55])
+    for y, scores in [tiny, *(_patients(rng) for _ in range(12))]:
+        yield {"y": y, "scores": scores, "pr_point": pr_point}
+
+
+average_precision = CodeTask(
+    name="11_average_precision",
+    title="Average precision",
+    points=2,
+    hints=(
+        "`np.unique(scores)[::-1]` gives the thresholds, from the highest down.",
+        "Keep the previous recall in a variable, starting at 0.",
+        "At each threshold, add `precision * (recall - previous_recall)`.",
+    ),
+    moral="A threshold that finds no new positive adds nothing, however its precision changes.",
+    borrowed=_CURVES,
+    judge=Examples(
+        _area_cases,
+        _average_precision,
+        [
+            *_as_labels(_average_precision, "Try every distinct score as a threshold.", "scores"),
+            (
+                "You join the points by straight lines. Use steps, at each point's own precision.",
+                lambda **case: np.trapezoid(*_pr_points(**case)),
+            ),
+            (
+                "You take the plain mean of the precisions. Weight each by its gain in recall.",
+                lambda **case: _pr_points(**case)[0][1:].mean(),
+            ),
+            (
+                "You multiply each gain in recall by the precision of the point before.",
+                lambda **case: _pr_points(**case)[0][:-1] @ np.diff(_pr_points(**case)[1]),
+            ),
+            (
+                "You leave out the first step, from recall 0 to that of the highest threshold.",
+                lambda **case: _pr_points(**case)[0][2:] @ np.diff(_pr_points(**case)[1])[1:],
+            ),
+        ],
+    ),
+)
+
+
+def _screen(
+    y_val: Array, s_val: Array, y_test: Array, s_test: Array, wanted: float, pr_point: Any,
+    pick: Any = max,
+) -> tuple[float, ...]:  # fmt: skip
+    t = pick(t for t in s_val if pr_point(y_val, s_val, t)[1] >= wanted)
+    return t, *pr_point(y_test, s_test, t)
+
+
+def _screen_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for n_rows, wanted in [(6, 1.0), *((12, w) for w in (0.5, 0.6, 0.75, 0.9) * 3)]:
+        (y_val, s_val), (y_test, s_test) = _patients(rng, n_rows), _patients(rng, n_rows)
+        yield {
+            "y_val": y_val,
+            "s_val": s_val,
+            "y_test": y_test,
+            "s_test": (s_test + 0.02).round(2),  # so that a threshold shows where it came from
+            "wanted": wanted,
+            "pr_point": pr_point,
+        }
+
+
+screen = CodeTask(
+    name="11_screen",
+    title="Set up a screening test",
+    points=3,
+    hints=(
+        "The first half uses only `y_val` and `s_val`, and the second only `y_test` and `s_test`.",
+        "Go through the validation scores from the highest down, "
+        "and stop at the first whose recall is at least `wanted`.",
+        "One more call to `pr_point`, on the test rows, gives the other two numbers.",
+    ),
+    moral="The test recall may fall short of the target. That is the honest figure to report.",
+    borrowed=rf"{_CURVES}|threshold_for_\w+",
+    judge=Examples(
+        _screen_cases,
+        _screen,
+        [
+            *_as_labels(_screen, "Choose among the scores themselves.", "s_val", "s_test"),
+            (
+                "You choose the threshold on the test rows, so their figures flatter you.",
+                lambda y_val, s_val, **case: _screen(case["y_test"], case["s_test"], **case),
+            ),
+            (
+                "You report the validation rows' figures. Report those of the test rows.",
+                lambda **case: _screen(**case | {"y_test": case["y_val"], "s_test": case["s_val"]}),
+            ),
+            (
+                "You take the lowest threshold that is enough, which flags everyone.",
+                lambda **case: _screen(**case, pick=min),
+            ),
+            (
+                "You ask for more than `wanted`. A recall that equals it is enough.",
+                lambda wanted, **case: _screen(**case, wanted=min(wanted + 1e-9, 1)),
+            ),
+        ],
+    ),
+)
+
+TASKS: list[Task] = [pair_area, curve_input, pr_point_task, roc_points, average_precision, screen]

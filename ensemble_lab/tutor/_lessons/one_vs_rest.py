@@ -1,0 +1,290 @@
+"""The tasks of exercise 10."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+
+_ANIMALS = np.array(["ant", "bee", "cat", "dog"])
+
+rare_weight = NumberTask(
+    name="10_rare_weight",
+    title="Balance one member",
+    points=1,
+    hints=(
+        "The total stays 1,200, and each side gets half of it.",
+        "The 80 rows share their half equally.",
+    ),
+    moral="Each of the other 1,120 rows then weighs about 0.54, which is 14 times less.",
+    right=7.5,
+    tolerance=0.01,
+    mistakes={
+        14: "That is the ratio of the two weights. They must also keep the total at 1,200.",
+        15: "That gives the 80 rows the whole total. They get half of it.",
+        0.536: "That is the weight of each of the other rows.",
+        0.00625: "That makes the total 1. Keep it at 1,200.",
+    },
+)
+
+all_say_no = ChoiceTask(
+    name="10_all_say_no",
+    title="Nobody claims it",
+    points=1,
+    hints=(
+        "The rule compares the scores with each other, and never with zero.",
+        "Which of the three numbers is the largest?",
+    ),
+    moral="The faintest no wins. With many classes that is the usual case, and often right.",
+    right="b",
+    mistakes={
+        "a": "That member is the most confident, but what it is confident of is no.",
+        "c": (
+            "A real system may choose to hand such rows to a person, "
+            "but one-vs-rest itself always names a class."
+        ),
+        "d": (
+            "The sizes of the classes are a last resort for when all the scores are equal. "
+            "These differ, and that tells you something."
+        ),
+    },
+)
+
+
+def targets(y: Array, classes: Array) -> Array:
+    """A right version of your `targets`."""
+    return (np.asarray(y)[:, None] == np.asarray(classes)).astype(int)
+
+
+def _target_cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield {"y": np.array(["bee", "ant", "cat", "ant"]), "classes": _ANIMALS[:3]}
+    for _ in range(12):
+        yield {"y": rng.choice(_ANIMALS, size=6), "classes": rng.permutation(_ANIMALS)}
+
+
+targets_task = CodeTask(
+    name="10_targets",
+    title="One question for each class",
+    points=1,
+    hints=(
+        "One column is `y == label`, for one label in `classes`.",
+        "`np.column_stack` puts columns side by side, and `.astype(int)` makes them 0s and 1s.",
+    ),
+    moral="Each row holds a single 1, so with many classes every column is nearly all 0s.",
+    borrowed=r"label_binarize|LabelBinarizer\.\w+|OneHotEncoder\.\w+",
+    judge=Examples(
+        _target_cases,
+        targets,
+        [
+            (
+                "Your table is on its side. Give a row for each row of `y`.",
+                lambda **case: targets(**case).T,
+            ),
+            (
+                "Your columns follow the labels found in `y`. Follow `classes`, in its order.",
+                lambda y, classes: targets(y, np.unique(y)),
+            ),
+            (
+                "You sort the classes. Keep them in the order in which they were given.",
+                lambda y, classes: targets(y, np.sort(classes)),
+            ),
+            ("You mark the rest with -1. Use 0.", lambda **case: 2 * targets(**case) - 1),
+            ("You mark the rest with 1, and the class with 0.", lambda **case: 1 - targets(**case)),
+        ],
+    ),
+)
+
+
+def most_confident(scores: Array, classes: Array) -> Array:
+    """A right version of your `most_confident`."""
+    return np.asarray(classes)[np.argmax(scores, axis=1)]
+
+
+def _score_cases(rng: np.random.Generator) -> Iterator[Case]:
+    scores = np.array([[1.8, -0.9, -2.1], [-1.5, 0.2, 0.9], [-0.6, -0.1, -0.8]])
+    yield {"scores": scores, "classes": _ANIMALS[:3]}
+    for _ in range(12):
+        yield {"scores": (rng.permutation(32).reshape(8, 4) - 21.5) / 10, "classes": _ANIMALS}
+
+
+most_confident_task = CodeTask(
+    name="10_most_confident",
+    title="Mend the winner",
+    points=2,
+    hints=(
+        "Try it on a row in which every score is negative. What does `argmax` make of all False?",
+        "The comparison with 0 throws away just what is needed to settle gaps and overlaps.",
+    ),
+    moral="Of equal values, `argmax` takes the first, and so the first class won every gap.",
+    faulty="""
+def most_confident(scores, classes):
+    says_yes = scores > 0
+    return classes[says_yes.argmax(axis=1)]
+""",
+    judge=Examples(
+        _score_cases,
+        most_confident,
+        [
+            (
+                "You still compare yes and no. Compare the scores themselves.",
+                lambda scores, classes: most_confident(scores > 0, classes),
+            ),
+            (
+                "You take the score farthest from 0, so a firm no beats a yes.",
+                lambda scores, classes: most_confident(np.abs(scores), classes),
+            ),
+            (
+                "Overlaps are right now, but where all say no, the first class still wins.",
+                lambda scores, classes: most_confident(scores.clip(0), classes),
+            ),
+            (
+                "You return column numbers. Look them up in `classes`.",
+                lambda scores, classes: scores.argmax(axis=1),
+            ),
+        ],
+    ),
+)
+
+
+def _tally(first: Array, second: Array, pairs: list[Any], n_classes: int) -> Array:
+    """What each class collects, given what each pair's member hands to its two classes."""
+    to_first, to_second = (np.eye(n_classes)[list(side)] for side in zip(*pairs, strict=True))
+    return first @ to_first + second @ to_second
+
+
+def _wins(scores: Array, pairs: list[Any], n_classes: int) -> Array:
+    return _tally(scores < 0, scores > 0, pairs, n_classes)
+
+
+def _pair_cases(rng: np.random.Generator) -> Iterator[Case]:
+    scores = np.array([[0.5, 0.2, -0.1], [-0.1, -0.1, 3.0], [1.0, -1.0, 1.0]])
+    yield {"scores": scores, "pairs": [(0, 1), (0, 2), (1, 2)], "n_classes": 3}
+    for _ in range(12):
+        pairs = [tuple(p) for p in rng.permutation([*itertools.combinations(range(4), 2)]).tolist()]
+        scores = rng.choice([-1, 1], (8, 6)) * rng.uniform(0.1, 2, (8, 6))
+        yield {"scores": scores.round(4), "pairs": pairs, "n_classes": 4}
+
+
+pair_vote = CodeTask(
+    name="10_pair_vote",
+    title="One-vs-one",
+    points=2,
+    hints=(
+        "Keep a table of wins, with a row for each row and a column for each class.",
+        "Loop over `enumerate(pairs)`. For column `m` and pair `(i, j)`, "
+        "add `scores[:, m] > 0` to the wins of class `j`, and its opposite to those of `i`.",
+        "`argmax(axis=1)` already gives a tie to the lowest number.",
+    ),
+    moral="This vote uses only signs, so its members need no common scale.",
+    judge=Examples(
+        _pair_cases,
+        lambda **case: _wins(**case).argmax(axis=1),
+        [
+            (
+                "You read the signs backwards. A positive score is a win for the second class.",
+                lambda scores, **case: _wins(-scores, **case).argmax(axis=1),
+            ),
+            (
+                "You add up the scores. Each member has one vote, however sure it is.",
+                lambda scores, **case: _tally(-scores, scores, **case).argmax(axis=1),
+            ),
+            (
+                "Only the second class of a pair ever gets a win. A negative score is one too.",
+                lambda scores, **case: _tally(0 * scores, scores > 0, **case).argmax(axis=1),
+            ),
+            (
+                "You give a tie to the highest class number. Give it to the lowest.",
+                lambda **case: case["n_classes"] - 1 - _wins(**case)[:, ::-1].argmax(axis=1),
+            ),
+            ("That is the table of wins. Return each row's winner.", _wins),
+        ],
+    ),
+)
+
+
+def _adaline(X: Array, target: Array, weights: Array, X_new: Array) -> Array:
+    """Fits a weighted straight line, and scores X_new by it."""
+    with_ones, root = np.column_stack([np.ones(len(X)), X]), np.sqrt(weights)
+    line = np.linalg.lstsq(with_ones * root[:, None], (2 * np.asarray(target) - 1) * root)[0]
+    return line[0] + np.asarray(X_new) @ line[1:]
+
+
+def _halves(target: Array) -> Array:
+    return len(target) / (2 * np.bincount(target)[target])
+
+
+def _one_vs_rest(
+    member: Any, X: Array, y: Array, X_new: Array, targets: Any, most_confident: Any,
+    weigh: Callable[[Array], Array] = _halves,
+) -> Array:  # fmt: skip
+    classes = np.unique(y)
+    scores = [member(X, target, weigh(target), X_new) for target in targets(y, classes).T]
+    return most_confident(np.column_stack(scores), classes)
+
+
+def _whole_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for sizes in [[4, 1, 2], *[[9, 2, 4]] * 12]:
+        numbers = rng.permutation(np.repeat(range(3), sizes))
+        yield {
+            "member": _adaline,
+            "X": rng.normal(np.eye(3, 2)[numbers]).round(2),
+            "y": _ANIMALS[numbers],
+            "X_new": rng.normal(size=(sum(sizes), 2)).round(2),
+            "targets": targets,
+            "most_confident": most_confident,
+        }
+
+
+one_vs_rest = CodeTask(
+    name="10_one_vs_rest",
+    title="Balanced one-vs-rest, whole",
+    points=3,
+    hints=(
+        "Get the classes with `np.unique(y)`, and loop over the columns of `targets(y, classes)`.",
+        "Each column needs its own weights: `n / (2 * number of 1s)` on its 1s, "
+        "and likewise on its 0s.",
+        "Stack the members' scores as columns, and hand them to `most_confident`.",
+    ),
+    moral="Any learner that can tell two classes apart, with some confidence, can now tell many.",
+    borrowed=r"OneVsRestClassifier\.\w+",
+    judge=Examples(
+        _whole_cases,
+        _one_vs_rest,
+        [
+            (
+                "Every row has the same weight, so the sub-problems are not balanced.",
+                lambda **case: _one_vs_rest(**case, weigh=lambda target: np.ones(len(target))),
+            ),
+            (
+                "Your weights are the wrong way round. The smaller side needs the larger weight.",
+                lambda **case: _one_vs_rest(**case, weigh=lambda target: 1 / _halves(target)),
+            ),
+            (
+                "You balance the classes once for all members. "
+                "Each member needs its own class against the rest.",
+                lambda **case: _one_vs_rest(
+                    **case, weigh=lambda _: _halves(np.unique(case["y"], return_inverse=True)[1])
+                ),
+            ),
+            (
+                "You turn the scores into yes and no before you compare them.",
+                lambda most_confident, **case: _one_vs_rest(
+                    **case, most_confident=lambda scores, names: most_confident(scores > 0, names)
+                ),
+            ),
+        ],
+    ),
+)
+
+TASKS: list[Task] = [
+    rare_weight,
+    all_say_no,
+    targets_task,
+    most_confident_task,
+    pair_vote,
+    one_vs_rest,
+]

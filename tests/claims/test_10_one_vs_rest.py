@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.claims.rerun import lesson_fixture
+
+lesson = lesson_fixture("10", n_seeds=8)
+
+
+def test_chinstraps_are_missed_by_their_member_and_still_win(lesson):
+    scores = np.column_stack([member.decision_function(lesson.bills) for member in lesson.members])
+    is_own = lesson.species[:, None] == lesson.names
+    found = ((scores > 0) & is_own).sum(axis=0) / is_own.sum(axis=0)
+    assert found[1] < 0.7 < 0.9 < min(found[[0, 2]])
+    unclaimed = is_own[:, 1] & (scores < 0).all(axis=1)
+    assert np.mean(scores[unclaimed].argmax(axis=1) == 1) > 0.7
+
+
+def test_balancing_makes_eager_members_and_a_worse_winner(lesson):
+    plain, balanced = (list(shares.values()) for shares in lesson.shares.values())
+    assert plain[0] == pytest.approx(0.97, abs=0.008)
+    assert [plain[1], plain[4]] == pytest.approx([0.4, 0.7], abs=0.04)
+    assert plain[2] > 0.5
+    assert min(balanced[1], balanced[3]) > 0.8
+    assert 0.01 < plain[4] - balanced[4] < 0.06
+
+
+def test_louder_members_hurt_only_the_winner(lesson):
+    winner, member = (lesson.by_factor[column] for column in lesson.by_factor)
+    assert np.ptp(member) < 1e-12
+    assert winner.is_monotonic_increasing
+    assert winner[4] - winner[1] > 0.06
+
+
+def test_calibration_helps_a_little_and_the_joint_model_more(lesson):
+    plain, calibrated, balanced, both, joint = pd.DataFrame(lesson.race).mean()
+    assert [plain - calibrated, balanced - both] == pytest.approx([0.01, 0.02], abs=0.008)
+    assert both > calibrated > joint + 0.05
+
+
+def test_full_trees_leave_digits_unclaimed_and_lose_to_one(lesson):
+    assert lesson.unclaimed == pytest.approx(1 / 8, abs=0.04)
+    assert lesson.errors[0] > lesson.errors[1]
+
+
+def test_scikit_learn_agrees(lesson):
+    np.testing.assert_array_equal(lesson.ours, lesson.theirs)
