@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12  # Binder does not read ">="
+  - beautifulsoup4>=4.13
   - click>=8.2
   - contourpy>=1.2
   - ipython>=8.20
@@ -13,6 +14,7 @@ dependencies:
   - matplotlib-base>=3.10
   - numba>=0.61
   - numpy>=2.0
+  - openpyxl>=3.1
   - pandas>=2.2
   - pillow>=10
   - scikit-learn>=1.6
@@ -22,4 +24,5 @@ dependencies:
   - nbval
   - pip
   - pip:
+      - clevercsv>=0.8
       - -e .

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -67,6 +68,34 @@ def progress(folder: Path | None) -> None:
     try:
         click.echo(progress_report(passed_tasks(workspace)))
     except WorkspaceError as error:
+        raise click.ClickException(str(error)) from None
+
+
+@main.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--target", required=True, metavar="COL", help="The column to predict.")
+@click.option(
+    "--csv",
+    "out",
+    metavar="OUT",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the table of results here.",
+)
+@click.option("--task", type=click.Choice(["classification", "regression"]), help="Else guessed.")
+@click.option("--metric", type=click.Choice(["error", "brier", "rmse"]), help="Else chosen.")
+@click.option("--drop", multiple=True, metavar="COL", help="Do not use this column. Repeatable.")
+@click.option("--text", multiple=True, metavar="COL", help="Keep this column as text. Repeatable.")
+@click.option("--sheet", help="The sheet of a workbook. Else the largest.")
+@click.option(
+    "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is unclear."
+)
+def compare(file: Path, out: Path | None, **options: Any) -> None:
+    """Compare single models and ensembles on FILE, a CSV, TSV or xlsx table."""
+    from ensemble_lab.own_data._command import compare_file
+
+    try:
+        compare_file(file, out, click.echo, **options)
+    except ValueError as error:
         raise click.ClickException(str(error)) from None
 
 

@@ -22,7 +22,18 @@ PUBLIC_MODULES = [
         name := ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
     )
 ]
-PLUMBING = ("base", "frozen", "utils", "pipeline", "datasets", "exceptions", "model_selection")
+PLUMBING = (
+    "compose",
+    "impute",
+    "preprocessing",
+    "base",
+    "frozen",
+    "utils",
+    "pipeline",
+    "datasets",
+    "exceptions",
+    "model_selection",
+)
 
 
 def python(code, **options):

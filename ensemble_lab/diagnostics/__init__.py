@@ -4,6 +4,7 @@ from ensemble_lab.diagnostics._bias_variance import bias_variance
 from ensemble_lab.diagnostics._curves import error_curve, out_of_bag_curve
 from ensemble_lab.diagnostics._diversity import mean_correlation, member_predictions
 from ensemble_lab.diagnostics._importance import permutation_importance
+from ensemble_lab.diagnostics._paired import paired_difference
 
 __all__ = [
     "bias_variance",
@@ -11,5 +12,6 @@ __all__ = [
     "mean_correlation",
     "member_predictions",
     "out_of_bag_curve",
+    "paired_difference",
     "permutation_importance",
 ]

@@ -1,5 +1,6 @@
 """Calibration: learn what a model's scores mean, from rows that it did not train on."""
 
+import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
@@ -190,4 +191,10 @@ def _classes_known_to(model: Model, classes: Array) -> Array:
             f"y holds {strays[0]!r}, a class that the fitted model does not know. "
             "Pass the labels that it was trained on."
         )
+    if absent := np.setdiff1d(model.classes_, classes).tolist():
+        message = (
+            f"y has no row of class {absent[0]!r}, so calibration will all but rule it out. "
+            "Pass rows of every class."
+        )
+        warnings.warn(message, stacklevel=3)
     return np.asarray(model.classes_)

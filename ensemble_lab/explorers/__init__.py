@@ -3,7 +3,7 @@
 from ensemble_lab.explorers._averaging import bagging, first_forest, forest, tree, voting
 from ensemble_lab.explorers._combining import adaboost, gradient_boosting, stacking, weights
 from ensemble_lab.explorers._explorer import explore
-from ensemble_lab.explorers._scoring import calibration, one_vs_rest, threshold
+from ensemble_lab.explorers._scoring import calibration, one_vs_rest, shipping, threshold
 
 __all__ = [
     "adaboost",
@@ -14,6 +14,7 @@ __all__ = [
     "forest",
     "gradient_boosting",
     "one_vs_rest",
+    "shipping",
     "stacking",
     "threshold",
     "tree",

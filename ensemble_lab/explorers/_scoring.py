@@ -1,6 +1,7 @@
-"""The explorers of calibration, one-vs-rest and thresholds."""
+"""The explorers of calibration, one-vs-rest, thresholds and costs."""
 
 import numpy as np
+import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
 from ensemble_lab import datasets, metrics
@@ -8,6 +9,7 @@ from ensemble_lab._types import Array, Model
 from ensemble_lab.ensembles import (
     CalibratedClassifierCV,
     GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
     OneVsRestClassifier,
     RandomForestClassifier,
 )
@@ -15,7 +17,12 @@ from ensemble_lab.explorers._explorer import Explorer, explore, slider, switch
 from ensemble_lab.learners import GaussianNB, LinearSVC, LogisticRegression
 from ensemble_lab.metrics._reading import Scored
 from ensemble_lab.plots._models import Grid
-from ensemble_lab.plots._score_scenes import CalibrationScene, ClaimsScene, ThresholdScene
+from ensemble_lab.plots._score_scenes import (
+    CalibrationScene,
+    ClaimsScene,
+    ShippingScene,
+    ThresholdScene,
+)
 from ensemble_lab.trees import DecisionTreeClassifier
 
 
@@ -101,6 +108,41 @@ def threshold() -> Explorer:
         level=slider("threshold", [(f"{k / 50:.2f}", k / 50) for k in range(51)], 0.5),
         share=slider("positives", [(f"{share:.0%}", share) for share in data], 0.5),
     )
+
+
+def shipping() -> Explorer:
+    """Lesson 12: whether what boosting saves over a linear model pays for its upkeep."""
+    truth, linear, boosted = _census_forecasts()
+    volumes = [1000 * step * 10**power for power in range(4) for step in (1, 3)]
+    scene = ShippingScene(volumes, widths=(1, 2))
+
+    def draw(miss: int, volume: int, upkeep: int) -> bytes:
+        flags = np.array([linear, boosted]) >= 1 / (1 + miss)
+        alarms, misses = flags & ~truth, miss * (~flags & truth)
+        saved = -np.diff(alarms + misses, axis=0)[0]
+        reach = 1.96 * saved.std() / np.sqrt(len(saved))
+        saving = saved.mean() + np.array([0, -reach, reach])
+        return scene.frame(alarms.mean(axis=1), misses.mean(axis=1), saving, volume, upkeep)
+
+    upkeeps = [(f"${cost:,}", cost) for cost in (100, 1000, 10_000, 100_000)]
+    return explore(
+        draw,
+        "Two models' costs, beside the yearly saving against the number of decisions.",
+        miss=slider("a miss costs", [(f"${cost}", cost) for cost in (1, 2, 3, 5, 10, 20)], 3),
+        volume=slider("decisions a year", [(f"{n:,}", n) for n in volumes], 100_000),
+        upkeep=slider("yearly upkeep", upkeeps, 10_000),
+    )
+
+
+def _census_forecasts() -> tuple[Array, Array, Array]:
+    table, income = datasets.load("adult")
+    X = pd.get_dummies(table.drop(columns=["race", "sex"])).to_numpy(float)
+    y = (income == "over_50k").to_numpy()
+    train, test, _ = np.split(np.random.default_rng(0).permutation(len(y)), [4000, 20_000])
+    X = X / np.where(X.max(axis=0) > 1, X[train].std(axis=0), 1)
+    models = LogisticRegression(tol=1e-4), HistGradientBoostingClassifier(max_leaf_nodes=8)
+    linear, boosted = (m.fit(X[train], y[train]).predict_proba(X[test])[:, 1] for m in models)
+    return y[test], linear, boosted
 
 
 def _lean(member: Model, X: Array) -> Array:

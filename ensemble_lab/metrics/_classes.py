@@ -8,7 +8,13 @@ from ensemble_lab._inputs import check_weights
 from ensemble_lab._parameters import check_choice
 from ensemble_lab._types import Array
 from ensemble_lab.metrics._ranking import Sweep, pr_area, roc_area
-from ensemble_lab.metrics._reading import Scored, read_columns, read_labels, read_scores
+from ensemble_lab.metrics._reading import (
+    Scored,
+    column_labels,
+    read_columns,
+    read_labels,
+    read_scores,
+)
 
 
 class Curve(NamedTuple):
@@ -41,7 +47,7 @@ def class_curves(
     check_choice("kind", kind, ["roc", "pr"])
     truth = read_labels("y_true", y_true)
     scores = read_scores("y_score", y_score, len(truth))
-    problems = one_against_rest(truth, scores, labels, sample_weight)
+    problems = one_against_rest(truth, scores, column_labels(y_score, labels, truth), sample_weight)
     curves = {label: curve_of(problem, kind) for label, problem in problems.items()}
     micro = curve_of(pooled(list(problems.values())), kind)
     return ClassCurves(curves, micro, _mean_height(list(curves.values())))

@@ -9,7 +9,13 @@ from ensemble_lab._parameters import check_choice, check_flag
 from ensemble_lab._types import Array
 from ensemble_lab.metrics._classes import one_against_rest, pooled, total_weights
 from ensemble_lab.metrics._ranking import Sweep, pr_area, roc_area
-from ensemble_lab.metrics._reading import Scored, read_labels, read_ranking, read_scores
+from ensemble_lab.metrics._reading import (
+    Scored,
+    column_labels,
+    read_labels,
+    read_ranking,
+    read_scores,
+)
 
 
 def roc_curve(
@@ -125,14 +131,16 @@ def _area(
         check_choice("average", average, ["macro", "weighted", "micro"])
     truth = read_labels("y_true", y_true)
     scores = read_scores("y_score", y_score, len(truth))
-    if scores.ndim == 1 or scores.shape[1] == 2:
+    if scores.ndim == 1 or (scores.shape[1] == 2 and len(np.unique(truth)) <= 2):
         return area(read_ranking(truth, scores, pos_label, weights))
     if pos_label is not None:
         raise ValueError(
             "pos_label is for two classes. Leave it out, or pass y_true == that class and its "
             "column of scores."
         )
-    problems = list(one_against_rest(truth, scores, labels, weights).values())
+    problems = list(
+        one_against_rest(truth, scores, column_labels(y_score, labels, truth), weights).values()
+    )
     if average == "micro":
         return area(pooled(problems))
     areas = np.array([area(problem) for problem in problems])

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ensemble_lab._inputs import check_weights
-from ensemble_lab._parameters import check_positive, check_whole, generator_from
+from ensemble_lab._parameters import check_positive, check_whole, generator_from, is_number
 from ensemble_lab._types import Array, Seed
-from ensemble_lab.metrics._reading import read_labels
+from ensemble_lab.metrics._reading import column_labels, read_labels
 
 
 class Interval(NamedTuple):
@@ -40,12 +40,16 @@ def bootstrap_interval(
     tail = (1 - check_positive("level", level, below=1)) / 2
     truth, rng = read_labels("y_true", y_true), generator_from(random_state)
     weights = check_weights(sample_weight, len(truth))
+    if (named := column_labels(y_score, None, truth)) and len(named) > 2:
+        options = {"labels": named} | options
     first = _one_per_row("y_score", y_score, len(truth))
     second = None if minus is None else _one_per_row("minus", minus, len(truth))
 
     def measure(rows: Array) -> float:
         extra = options | ({} if sample_weight is None else {"sample_weight": weights[rows]})
         value = metric(truth[rows], first[rows], **extra)
+        if not is_number(value):
+            raise ValueError("metric must give one number. Pass one such as roc_auc_score.")
         return float(
             value if second is None else value - metric(truth[rows], second[rows], **extra)
         )

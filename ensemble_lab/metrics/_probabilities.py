@@ -9,6 +9,7 @@ from ensemble_lab._parameters import check_choice, check_flag, check_whole
 from ensemble_lab._types import Array
 from ensemble_lab.metrics._reading import (
     Scored,
+    column_labels,
     positives,
     read_binary,
     read_columns,
@@ -109,7 +110,7 @@ def _read_forecasts(y_true: Any, y_proba: Any, pos_label: Any, labels: Any) -> t
             f"Row {is_off.argmax()} of y_proba sums to {shares[is_off.argmax()].sum():.3g}. "
             "Pass probabilities that sum to 1 over the classes."
         )
-    return read_columns(truth, shares, labels, "y_proba")[1], shares
+    return read_columns(truth, shares, column_labels(y_proba, labels, truth), "y_proba")[1], shares
 
 
 def _refuse_other_scores(name: str, shares: Array) -> None:

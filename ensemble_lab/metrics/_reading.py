@@ -112,6 +112,12 @@ def read_ranking(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) 
     return scored
 
 
+def column_labels(table: Any, labels: Any, truth: Array) -> Any:
+    """`labels` or, if a DataFrame's columns are named after the classes, those names."""
+    is_named = isinstance(table, pd.DataFrame) and set(truth.tolist()) == set(table.columns)
+    return list(table.columns) if labels is None and is_named else labels
+
+
 def read_columns(labels: Array, table: Array, classes: Any, name: str) -> tuple[Array, Array]:
     """The class of each column of `table`, and a table that is True in each row's own column."""
     classes = np.unique(labels) if classes is None else read_classes(classes, labels)

@@ -1,6 +1,6 @@
 """The course's figures. Each function draws on `ax`, or on a new figure, and returns the axes."""
 
-from ensemble_lab.plots._charts import bars, curves, spread
+from ensemble_lab.plots._charts import bars, curves, reproduced, spread
 from ensemble_lab.plots._confidence import claims, confidence, reliability
 from ensemble_lab.plots._decisions import confusion, costs, histograms
 from ensemble_lab.plots._families import families
@@ -35,6 +35,7 @@ __all__ = [
     "points",
     "precision_recall",
     "reliability",
+    "reproduced",
     "roc",
     "rounds",
     "show",

@@ -38,8 +38,14 @@ def confidence(
     ax: Axes | None = None,
 ) -> Axes:
     """Two classes over a map of `score(rows)`: white at `middle`, and deeper on either side."""
-    ax, grid = axes_or_new(ax), Grid.around(two_features(X), 200)
-    lean = np.asarray(score(grid.rows), dtype=float) - middle
+    grid = Grid.around(two_features(X), 200)
+    lean = np.asarray(score(grid.rows) if callable(score) else [], dtype=float) - middle
+    if lean.shape != (len(grid.rows),):
+        raise ValueError(
+            "score must be a function that gives one number for each row. "
+            "Pass one such as lambda rows: model.predict_proba(rows)[:, 1]."
+        )
+    ax = axes_or_new(ax)
     share = 0.5 + lean / (2 * np.abs(lean).max() or 1)
     pixels = grid.fold(tint(np.column_stack([1 - share, share]), strength=0.55))
     ax.imshow(pixels, extent=grid.extent, origin="lower", aspect="auto", interpolation="nearest")
@@ -73,13 +79,13 @@ def reliability(
             ax.plot([], [], marker=marker(number), color=colour(number), linewidth=1, label=name)
     frame_reliability(ax, float(np.average(scored.is_positive, weights=scored.weights)))
     ax.set_title(title)
-    ax.legend(loc="upper left", fontsize=8.5, borderaxespad=0.2, labelspacing=0.25)
+    ax.legend(loc="upper left", fontsize=8, handlelength=1.5, borderaxespad=0.2, labelspacing=0.25)
     return ax
 
 
 def claims(model: Model, X: Table, y: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
     """Where one member of a one-vs-rest model says yes, where none does, and where several do."""
-    if len(getattr(model, "estimators_", [])) != len(getattr(model, "classes_", [None])):
+    if "OneVsRest" not in type(model).__name__ or len(getattr(model, "classes_", [])) < 3:
         raise ValueError("Pass a fitted OneVsRestClassifier with three or more classes.")
     ax, grid = axes_or_new(ax), Grid.around(two_features(X), 320)
     rows = pd.DataFrame(grid.rows, columns=X.columns) if isinstance(X, pd.DataFrame) else grid.rows
@@ -94,7 +100,7 @@ def claims(model: Model, X: Table, y: Any, *, title: str = "", ax: Axes | None =
 
 def frame_reliability(ax: Axes, share_positive: float) -> None:
     ax.plot([0, 1], [0, 1], color=INK, linewidth=1, label="perfect", zorder=1)
-    ax.plot([0, 1], [share_positive] * 2, label="chance", zorder=1, **CHANCE)
+    ax.plot([0, 1], [share_positive] * 2, label="overall share", zorder=1, **CHANCE)
     ax.set(xlabel="the model said", ylabel="it happened", xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_ticks([0, 0.5, 1])

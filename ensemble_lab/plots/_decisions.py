@@ -88,6 +88,8 @@ def costs(
 
     Each is a share of what the better of "flag all" and "flag none" costs, so chance is 100%.
     """
+    if not isinstance(prices, Mapping) or any(np.shape(p) != (2,) for p in prices.values()):
+        raise ValueError(f'prices is {prices!r}. Pass named pairs, as in {{"screening": (1, 19)}}.')
     ax, options = axes_or_new(ax), {"pos_label": pos_label, "sample_weight": sample_weight}
     lowest = 1.0
     for number, (name, (fp_cost, fn_cost)) in enumerate(prices.items()):

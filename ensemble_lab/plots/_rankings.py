@@ -66,12 +66,12 @@ def class_curves(
     ax, n_classes = axes_or_new(ax), len(found.per_class)
     for number, (label, curve) in enumerate(found.per_class.items()):
         if n_classes <= _MOST_NAMED_CLASSES:
-            _line(ax, curve, str(label), linewidth=1.3, **line_look(number))
+            _line(ax, curve, str(label), linewidth=1.2, alpha=0.8, **line_look(number))
         else:
             ax.plot(curve.x, curve.y, color=BLUE, linewidth=0.6, alpha=0.4)
     _line(ax, found.micro, "micro average", color=INK, linewidth=2.4)
     _line(ax, found.macro, "macro average", color=GREY, linewidth=2.4, linestyle=(0, (3, 1)))
-    frame_curve(ax, kind, 1 / n_classes)  # chance for both averages, whatever the classes' sizes
+    frame_curve(ax, kind, 1 / n_classes, "chance" if kind == "roc" else "chance, on average")
     ax.set_title(title)
     ax.legend(title="area", alignment="left", loc="center left", bbox_to_anchor=(1.02, 0.5))
     return ax
@@ -90,7 +90,7 @@ def intervals(
     for row, (estimate, low, high) in enumerate(results.values()):
         ax.plot([low, high], [row, row], color=BLUE, linewidth=3, solid_capstyle="butt")
         ax.plot(estimate, row, "o", color=INK)
-        ax.text(estimate, row - 0.15, f"{estimate:z.3f}", ha="center", va="bottom", weight="bold")
+        ax.text(estimate, row - 0.15, f"{estimate:z#.3g}", ha="center", va="bottom", weight="bold")
     if chance is not None:
         ax.axvline(chance, **CHANCE)
     ax.set_yticks(range(len(results)), [str(name) for name in results])
@@ -109,10 +109,10 @@ def by_name(scores: Any) -> dict[str, Any]:
     return {str(k): scores[k] for k in scores} if is_named else {"the scores": scores}
 
 
-def frame_curve(ax: Axes, kind: str, share_positive: float) -> None:
+def frame_curve(ax: Axes, kind: str, share_positive: float, name: str = "chance") -> None:
     heights = [0, 1] if kind == "roc" else [share_positive] * 2
     area = 0.5 if kind == "roc" else share_positive
-    ax.plot([0, 1], heights, label=f"chance: {area:.3f}", **CHANCE)
+    ax.plot([0, 1], heights, label=f"{name}: {area:.3f}", **CHANCE)
     xlabel, ylabel = _AXIS_NAMES[kind]
     ax.set(xlabel=xlabel, ylabel=ylabel, xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     ax.set(xticks=np.linspace(0, 1, 5), yticks=np.linspace(0, 1, 5))

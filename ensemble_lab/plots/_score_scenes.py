@@ -1,7 +1,8 @@
-"""What the explorers of calibration, one-vs-rest and thresholds draw."""
+"""What the explorers of calibration, one-vs-rest, thresholds and costs draw."""
 
 import numpy as np
-from matplotlib.patches import Rectangle
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
 
 from ensemble_lab._types import Array, Table
 from ensemble_lab.metrics._classes import curve_of
@@ -17,7 +18,7 @@ from ensemble_lab.plots._decisions import draw_matrix, frame_matrix, histograms
 from ensemble_lab.plots._live import Scene, heading
 from ensemble_lab.plots._models import Grid, label_features, scatter_classes
 from ensemble_lab.plots._rankings import frame_curve
-from ensemble_lab.plots._style import BLUE, INK, ORANGE, tint
+from ensemble_lab.plots._style import BLUE, GREY, INK, ORANGE, tint
 
 
 class CalibrationScene(Scene):
@@ -91,3 +92,42 @@ class ThresholdScene(Scene):
         pr.plot(rates.recall, rates.precision, "o", **look)
         precision = "undefined" if np.isnan(rates.precision) else f"{rates.precision:.0%}"
         heading(pr, f"PR: recall {rates.recall:.0%}, precision {precision}")
+
+
+class ShippingScene(Scene):
+    def stage(self, volumes: list[int]) -> None:
+        left, right = self.axes
+        self.volumes = np.array(volumes)
+        left.set(xlim=(-0.6, 1.6), ylim=(0, 600), ylabel="$ for 1,000 decisions")
+        left.set_xticks([0, 1], ["linear", "boosting"])
+        right.set(xscale="log", yscale="log", xlim=volumes[:: len(volumes) - 1], ylim=(5, 3e5))
+        right.set(xlabel="decisions a year", ylabel="$ a year")
+        for axis in (right.xaxis, right.yaxis):
+            axis.set_major_formatter("{x:,.0f}")
+        right.minorticks_off()
+        handles = [
+            Patch(color=GREY, label="false alarms"),
+            Patch(color=ORANGE, label="misses"),
+            Line2D([], [], color=BLUE, label="saving, with 95% interval"),
+            Line2D([], [], color=INK, linestyle="--", label="upkeep"),
+        ]
+        self.figure.legend(handles=handles, loc="outside lower center", ncols=4, borderpad=0)
+
+    def act(self, alarms: Array, misses: Array, saving: Array, volume: int, upkeep: int) -> None:
+        """`saving` is that of one decision: its estimate, and the two ends of its interval."""
+        left, right = self.axes
+        for place, (alarm, miss) in enumerate(zip(1000 * alarms, 1000 * misses, strict=True)):
+            left.add_artist(Rectangle((place - 0.3, 0), 0.6, alarm, color=GREY))
+            left.add_artist(Rectangle((place - 0.3, alarm), 0.6, miss, color=ORANGE))
+            left.text(place, alarm + miss + 10, f"${alarm + miss:.0f}", ha="center")
+        heading(left, "What mistakes cost")
+        mean, low, high = np.outer(saving.clip(1e-9), self.volumes)
+        right.fill_between(self.volumes, low, high, color=BLUE, alpha=0.2, linewidth=0)
+        right.plot(self.volumes, mean, color=BLUE)
+        right.axhline(upkeep, color=INK, linestyle="--", linewidth=1.5)
+        right.plot(volume, max(saving[0] * volume, 1e-9), "o", color=INK)
+        mean, low, high = saving * volume
+        advice = (
+            "ship it" if low > upkeep else "keep the linear model" if high < upkeep else "a toss-up"
+        )
+        heading(right, f"Boosting saves ${mean:,.0f}: {advice}")

@@ -44,11 +44,11 @@ def test_platt_scaling_keeps_the_order(lesson):
 
 
 def test_few_rows_do_harm_and_isotonic_needs_more(lesson):
-    by_size = lesson.by_size
+    by_size, loss = lesson.by_size["Brier score"], lesson.by_size["log loss"]
     assert by_size.loc[25].idxmin() == "not calibrated"
     assert by_size.loc[200, "Platt"] < by_size.loc[200, "not calibrated"]
-    lag = by_size["isotonic"] - by_size["Platt"]
-    assert lag[[25, 50, 100]].mean() > 0.002 > lag[1000]
+    assert (loss["isotonic"] > loss["Platt"]).all()
+    assert loss.loc[[25, 50], "isotonic"].mean() > 2 * loss.loc[25, "not calibrated"]
 
 
 def test_calibrating_on_training_rows_is_far_worse(lesson):

@@ -11,6 +11,11 @@ def areas(truth, scores):
     return metrics.roc_auc_score(truth, scores), metrics.average_precision_score(truth, scores)
 
 
+def false_alarms(lesson, name):
+    threshold = metrics.threshold_for_recall(lesson.y_new, lesson.scores[name], 0.8)
+    return metrics.confusion_matrix(lesson.y_new, lesson.scores[name] >= threshold)[0, 1]
+
+
 def test_the_hand_made_curves_are_the_librarys(lesson):
     given = lesson.is_ill, lesson.score
     np.testing.assert_allclose(metrics.roc_curve(*given)[:2], lesson.every[["FPR", "recall"]].T)
@@ -20,12 +25,11 @@ def test_the_hand_made_curves_are_the_librarys(lesson):
 
 
 def test_pr_tells_apart_what_roc_crowds_together(lesson):
-    forest, bayes, _ = (areas(lesson.y_new, scores) for scores in lesson.scores.values())
-    assert forest[0] - 0.08 < bayes[0] < forest[0]
-    assert forest[1] - bayes[1] > 0.15
-    precision, *_ = metrics.precision_recall_curve(lesson.y_new, lesson.scores["naive Bayes"])
-    assert precision[-2] == pytest.approx(2 / 3, abs=0.13)
-    assert lesson.gap.low > 0.05
+    forest, tsh, _ = (areas(lesson.y_new, scores) for scores in lesson.scores.values())
+    assert forest[0] - 0.05 < tsh[0] < forest[0]
+    assert forest[1] - tsh[1] > 0.1
+    assert false_alarms(lesson, "high TSH") >= 2 * false_alarms(lesson, "forest")
+    assert lesson.gap.low > 0
 
 
 def test_the_rivals_cross(lesson):

@@ -92,8 +92,9 @@ def test_many_overconfident_classes_improve(method):
 def test_a_fitted_model_is_not_fitted_again_and_keeps_all_its_classes():
     bayes = el.GaussianNB().fit(X[:200], y[:200])
     means, rows = bayes.theta_.copy(), 200 + np.flatnonzero(y[200:] < 2)
-    frozen = el.CalibratedClassifierCV(FrozenEstimator(bayes)).fit(X[rows], y[rows])
-    prefit = el.CalibratedClassifierCV(bayes, cv="prefit").fit(X[rows], y[rows])
+    with pytest.warns(UserWarning, match="no row of class 2"):
+        frozen = el.CalibratedClassifierCV(FrozenEstimator(bayes)).fit(X[rows], y[rows])
+        prefit = el.CalibratedClassifierCV(bayes, cv="prefit").fit(X[rows], y[rows])
     np.testing.assert_array_equal(bayes.theta_, means)
     np.testing.assert_array_equal(frozen.predict_proba(X), prefit.predict_proba(X))
     assert frozen.predict_proba(X).shape == (400, 3)

@@ -67,8 +67,9 @@ def test_refusals():
 
 def test_the_threshold_moves_all_four_panels_together():
     explorer = explorers.threshold()
+    explorer.controls["level"].value = 0.8
     before = np.asarray(Image.open(io.BytesIO(picture(explorer))))
-    explorer.controls["level"].value = 0.7
+    explorer.controls["level"].value = 0.2
     moved = (np.asarray(Image.open(io.BytesIO(picture(explorer)))) != before).any(axis=2)
     for half in np.array_split(moved, 2):
         for quarter in np.array_split(half[len(half) // 4 : -len(half) // 8], 2, axis=1):

@@ -1,4 +1,4 @@
-"""Generated problems with ties, weights and rare positives, against scikit-learn and brute force."""
+"""Generated problems with ties, weights and rare positives, against other implementations."""
 
 import numpy as np
 import pytest

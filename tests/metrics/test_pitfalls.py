@@ -50,7 +50,7 @@ def test_other_labels_need_pos_label(metric, no, yes, form):
     with pytest.raises(ValueError, match="Pass pos_label"):
         metric(y, P)
     np.testing.assert_equal(metric(y, P, pos_label=yes), metric(Y, P))
-    with pytest.raises(ValueError, match="pos_label is 'Fraud'. Pass one of"):
+    with pytest.raises(ValueError, match=r"pos_label is 'Fraud'\. Pass one of"):
         metric(y, P, pos_label="Fraud")
 
 
@@ -104,7 +104,19 @@ def test_losses_take_probabilities_only(loss):
         loss([0, 1], np.eye(3)[:2])
 
 
+@pytest.mark.parametrize(
+    "metric", [metrics.roc_auc_score, metrics.average_precision_score, *LOSSES]
+)
+def test_columns_that_are_named_after_the_classes_are_matched_by_name(metric):
+    table = pd.DataFrame(0.1 + 0.7 * np.eye(3), columns=["c", "a", "b"])
+    assert metric(["c", "a", "b"], table) == metric([0, 1, 2], table.to_numpy())
+
+
 def test_other_refusals():
+    with pytest.raises(ValueError, match="Pass a column for each class"):
+        metrics.roc_auc_score([0, 1, 2], np.eye(3)[:, :2])
+    with pytest.raises(ValueError, match="metric must give one number"):
+        metrics.bootstrap_interval(metrics.roc_curve, Y, P)
     with pytest.raises(ValueError, match="Apply a threshold first"):
         metrics.confusion_matrix(Y, P)
     with pytest.raises(ValueError, match="labels of one kind"):

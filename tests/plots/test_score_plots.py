@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from ensemble_lab import LinearSVC, OneVsRestClassifier, plots
+from ensemble_lab import LinearSVC, OneVsRestClassifier, RandomForestClassifier, plots
 
 Y, P = ["ill", "well", "well", "ill", "well"], [0.9, 0.8, 0.3, 0.7, 0.1]
 
@@ -40,7 +40,7 @@ def test_many_classes_are_named_only_while_they_can_be_told_apart(ax, n_classes,
 def test_reliability_shows_bins_the_diagonal_and_chance(ax):
     plots.reliability(Y, P, pos_label="ill", n_bins=2, ax=ax)
     np.testing.assert_allclose(ax.collections[0].get_offsets(), [[0.2, 0], [0.8, 2 / 3]])
-    assert {"perfect", "chance"} <= set(lines(ax))
+    assert {"perfect", "overall share"} <= set(lines(ax))
 
 
 def test_the_matrix_says_which_corner_is_which(ax):
@@ -63,7 +63,15 @@ def test_intervals(ax):
     assert [list(line.get_xdata()) for line in ax.lines] == [[0.7, 0.9], [0.8], [0.5, 0.5]]
 
 
-def test_claims_need_a_member_for_each_class(ax):
+def test_refusals(ax):
     X = np.array([[0, 0], [4, 0], [0, 4]])
+    forest = RandomForestClassifier(3).fit(X, range(3))
+    with pytest.raises(ValueError, match="Pass a fitted OneVsRest"):
+        plots.claims(forest, X, range(3), ax=ax)
+    for score in (forest, forest.predict_proba):
+        with pytest.raises(ValueError, match="one number for each row"):
+            plots.confidence(score, X, range(3), ax=ax)
+    with pytest.raises(ValueError, match="Pass named pairs"):
+        plots.costs(Y, P, (1, 19), ax=ax)
     with pytest.raises(ValueError, match="three or more classes"):
         plots.claims(OneVsRestClassifier(LinearSVC()).fit(X, [0, 1, 1]), X, [0, 1, 1], ax=ax)

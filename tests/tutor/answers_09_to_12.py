@@ -1,6 +1,7 @@
 """For each code task: a right answer unlike the solution, and wrong ones by their message."""
 
 import numpy as np
+import pandas as pd
 
 RIGHT, WRONG = {}, {}
 
@@ -159,4 +160,64 @@ WRONG["11_screen"] = {
     ),
     "flatter you": lambda a, s, b, z, *rest: clinic(b, z, b, z, *rest),
     "validation rows' figures": lambda a, s, b, z, *rest: clinic(a, s, a, s, *rest),
+}
+
+
+def tally(y, flagged, groups, counts):
+    hits = {}
+    for truth, flag, group in zip(y, flagged, groups, strict=True):
+        if counts(truth):
+            hits.setdefault(str(group), []).append(truth == flag)
+    return {group: sum(found) / len(found) for group, found in hits.items()}
+
+
+RIGHT["12_recall_by_group"] = lambda *given: tally(*given, counts=bool)
+WRONG["12_recall_by_group"] = {
+    "accuracy": lambda *given: tally(*given, counts=lambda truth: True),
+    "no positives": lambda y, f, groups: {g: f[y & (groups == g)].mean() for g in set(groups)},
+}
+
+
+def filled(table, source):
+    return pd.DataFrame(table).fillna(pd.DataFrame(source).median()).to_numpy()
+
+
+RIGHT["12_fill_gaps"] = lambda train, test: [filled(train, train), filled(test, train)]
+WRONG["12_fill_gaps"] = {
+    "of their own": lambda train, test: (filled(train, train), filled(test, test)),
+    "still help": lambda *both: [filled(table, np.concatenate(both)) for table in both],
+}
+
+
+def chooser(allowed):
+    def answer(errors, sizes):
+        best = min(errors.T, key=np.mean)
+        gaps = [pd.Series(column - best) for column in errors.T]
+        return next(k for k in np.argsort(sizes) if gaps[k].mean() <= allowed(gaps[k]))
+
+    return answer
+
+
+RIGHT["12_smallest_that_will_do"] = chooser(pd.Series.sem)
+WRONG["12_smallest_that_will_do"] = {
+    "lowest error": chooser(lambda gaps: 0),
+    "whole standard deviation": chooser(pd.Series.std),
+    "ddof": chooser(lambda gaps: gaps.sem(ddof=0)),
+}
+
+
+def switcher(flags):
+    def answer(y, p_old, p_new, groups, fp, fn, recalls):
+        old, new = flags(p_old, fp, fn), flags(p_new, fp, fn)
+        saved = np.where(y, fn, fp) @ (1 * (old != y) - 1 * (new != y))
+        change = pd.Series(recalls(y, new, groups)) - pd.Series(recalls(y, old, groups))
+        return [1000 * saved / len(y), change.min()]
+
+    return answer
+
+
+RIGHT["12_case_for_switching"] = switcher(lambda p, fp, fn: p * fn >= (1 - p) * fp)
+WRONG["12_case_for_switching"] = {
+    "flag at 0.5": switcher(lambda p, fp, fn: p > 0.5),
+    "upside down": switcher(lambda p, fp, fn: p * fp >= (1 - p) * fn),
 }

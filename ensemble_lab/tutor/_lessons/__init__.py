@@ -4,6 +4,7 @@ from ensemble_lab.tutor._lessons import (
     bagging,
     boosting,
     calibration,
+    capstone,
     curves,
     forests,
     gradients,
@@ -29,5 +30,6 @@ BY_NOTEBOOK: dict[str, list[Task]] = {
     "exercises/09_confidence_and_calibration.ipynb": calibration.TASKS,
     "exercises/10_one_vs_rest.ipynb": one_vs_rest.TASKS,
     "exercises/11_roc_and_pr.ipynb": curves.TASKS,
+    "exercises/12_capstone.ipynb": capstone.TASKS,
 }
 TASKS = {task.name: task for tasks in BY_NOTEBOOK.values() for task in tasks}

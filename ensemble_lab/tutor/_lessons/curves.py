@@ -220,6 +220,12 @@ average_precision = CodeTask(
                 lambda **case: _pr_points(**case)[0][:-1] @ np.diff(_pr_points(**case)[1]),
             ),
             (
+                "You go from the lowest threshold up, so recall falls. Start from the highest.",
+                lambda **case: (
+                    _pr_points(**case)[0][:0:-1] @ np.diff(_pr_points(**case)[1][:0:-1], prepend=0)
+                ),
+            ),
+            (
                 "You leave out the first step, from recall 0 to that of the highest threshold.",
                 lambda **case: _pr_points(**case)[0][2:] @ np.diff(_pr_points(**case)[1])[1:],
             ),
@@ -237,7 +243,7 @@ def _screen(
 
 
 def _screen_cases(rng: np.random.Generator) -> Iterator[Case]:
-    for n_rows, wanted in [(6, 1.0), *((12, w) for w in (0.5, 0.6, 0.75, 0.9) * 3)]:
+    for n_rows, wanted in [(6, 0.5), *((12, w) for w in (0.5, 0.6, 0.75, 0.9) * 3), (12, 1.0)]:
         (y_val, s_val), (y_test, s_test) = _patients(rng, n_rows), _patients(rng, n_rows)
         yield {
             "y_val": y_val,

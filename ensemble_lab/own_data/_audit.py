@@ -1,0 +1,86 @@
+"""Look for what would make a comparison misleading. Each finding is a sentence."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ensemble_lab._types import Array
+from ensemble_lab.own_data._encoding import Features
+from ensemble_lab.trees import DecisionTreeClassifier, DecisionTreeRegressor
+
+_NAMED_LIKE_AN_ID = re.compile(r"(?i:(\b|_)(id|index|key|uuid|no|nr|number)\b)|[a-z](ID|Id)\b")
+_RARE = 10  # rows; a fold then tests at most two of them
+_SAMPLE = 4000
+_GIVEAWAY = 0.02  # of the loss of a constant guess
+
+
+def identifiers(table: pd.DataFrame) -> dict[Any, str]:
+    return {
+        name: f"{name!r} looks like an identifier or free text, so it is left out."
+        for name, column in table.items()
+        if _is_identifier(str(name), column.dropna())
+    }
+
+
+def _is_identifier(name: str, column: pd.Series) -> bool:
+    column = column.infer_objects()
+    if len(column) < 20 or column.dtype.kind in "bmM":
+        return False
+    if column.dtype.kind not in "iuf":
+        return column.astype(str).nunique() > 0.9 * len(column)
+    if column.nunique() < 0.9 * len(column) or (column % 1 != 0).any():
+        return False
+    # Prices can be whole and all different too, but they do not count upwards without gaps.
+    is_counter = float(column.max()) - float(column.min()) < 1.5 * len(column)
+    return is_counter or bool(_NAMED_LIKE_AN_ID.search(name))
+
+
+def giveaways(features: Features, y: Array, is_classes: bool) -> Iterator[str]:
+    """Columns from which, alone, a tree predicts rows that it has not seen almost perfectly."""
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(len(y))[:_SAMPLE]
+    halves, truth = np.array_split(rows, 2), y[rows]
+    guessing = 1 - np.bincount(truth).max() / len(rows) if is_classes else truth.var()
+    tree = (DecisionTreeClassifier if is_classes else DecisionTreeRegressor)(random_state=0)
+    for name, x in zip(features.names, features.X.T, strict=True):
+        said = [tree.fit(x[a, None], y[a]).predict(x[b, None]) for a, b in (halves[::-1], halves)]
+        missed = np.concatenate(said) - truth
+        if np.mean(missed != 0 if is_classes else missed**2) < _GIVEAWAY * guessing:
+            yield (
+                f"{name!r} gives the target away, all by itself. "
+                "If you would not know it when you have to predict, drop it."
+            )
+
+
+def repeats(features: Features, y: Array) -> Iterator[str]:
+    n_repeats = pd.DataFrame(np.column_stack([features.X, y])).duplicated().sum()
+    if n_repeats:
+        yield (
+            f"Repeated rows: {n_repeats:,} of {len(y):,}. If they are copies and not coincidences, "
+            "remove them, since they flatter models that memorise."
+        )
+
+
+def rare_classes(sizes: pd.Series) -> list[str]:
+    rare = sizes[sizes < _RARE].sort_values()
+    listed = ", ".join(f"{label!r} ({size})" for label, size in rare.head(5).items())
+    more = f" and {len(rare) - 5} more" if len(rare) > 5 else ""
+    return [f"Very rare classes, with too few rows to learn or test: {listed}{more}."] * bool(
+        listed
+    )
+
+
+def near_spellings(table: pd.DataFrame) -> Iterator[str]:
+    for name, column in table.items():
+        seen: dict[str, str] = {}
+        for value in [] if column.dtype.kind in "biufmM" else column.dropna().astype(str).unique():
+            first = seen.setdefault(
+                unicodedata.normalize("NFKC", value).casefold().strip(". "), value
+            )
+            if first != value and len(value) > 1:
+                yield f"{name!r} holds both {first!r} and {value!r}, which count as different."
+                break

@@ -1,0 +1,86 @@
+"""The models that are compared, at settings that suit most tables."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ensemble_lab import ensembles, learners, trees
+from ensemble_lab._types import Array, Model
+
+BASELINE, SINGLE, ENSEMBLE = "baseline", "single model", "ensemble"
+
+
+class Contender(NamedTuple):
+    name: str
+    kind: str
+    model: Model
+    is_affordable: bool = True
+
+
+class Constant:
+    """Ignores X. It gives the classes' shares, or the mean."""
+
+    def __init__(self, is_classes: bool) -> None:
+        self.is_classes = is_classes
+
+    def fit(self, X: Array, y: Array) -> Self:
+        if self.is_classes:
+            self.classes_, counts = np.unique(y, return_counts=True)
+            self.shares, self.guess = counts / len(y), self.classes_[counts.argmax()]
+        else:
+            self.guess = y.mean()
+        return self
+
+    def predict(self, X: Array) -> Array:
+        return np.full(len(X), self.guess)
+
+    def predict_proba(self, X: Array) -> Array:
+        return np.tile(self.shares, (len(X), 1))
+
+
+def contenders(n_rows: int, width: int, n_classes: int, seed: int) -> list[Contender]:
+    """Every contender. What is affordable follows from the table's size, never from a clock."""
+    job, seeded = "Classifier" if n_classes else "Regressor", {"random_state": seed}
+
+    def make(family: str, *members: Any, **options: Any) -> Model:
+        return getattr(ensembles, family + job)(*members, **options)
+
+    cells, n_scores = n_rows * width, n_classes if n_classes > 2 else 1
+    kind_of_tree = getattr(trees, f"DecisionTree{job}")
+    # A fully grown tree would be a straw man, and on many rows a forest of them fills the memory.
+    tree = kind_of_tree(min_samples_leaf=max(2, round(n_rows**0.5 / (2 + 2 * n_scores))), **seeded)
+    leaf = {"min_samples_leaf": 1 + n_rows // 20_000}
+    linear = learners.LogisticRegression(tol=1e-4) if n_classes else learners.LinearRegression()
+    shape = {
+        "min_samples_leaf": min(20, 1 + n_rows // 20),
+        "max_leaf_nodes": 8 if n_rows < 10_000 else 31,
+    }
+    boosting = make("HistGradientBoosting", **shape, **seeded)
+    forest = make("RandomForest", max_features="sqrt" if n_classes else 0.5, **leaf, **seeded)
+    bagging = make("Bagging", kind_of_tree(**leaf), 30, **seeded)
+    team = [("tree", tree), ("linear", linear), ("boosting", boosting)]
+    voting = make("Voting", team, **({"voting": "soft"} if n_classes else {}))
+    blend = {"holdout": 0.25} if cells * n_scores > 1e6 else {"cv": 3}
+    adaboost = ensembles.AdaBoostClassifier(
+        trees.DecisionTreeClassifier(max_depth=2 + round(2 * np.log2(n_scores))), random_state=seed
+    )
+    bayes = learners.GaussianNB(var_smoothing=0.1)  # or a rare category has no spread at all
+    knn = learners.KNeighborsClassifier()
+    for_classes = [
+        Contender("naive Bayes", SINGLE, bayes),
+        Contender("neighbours", SINGLE, knn, n_rows * cells < 2e10),
+        Contender("AdaBoost", ENSEMBLE, adaboost, cells < 1e7),
+    ]
+    return [
+        Contender("commonest class" if n_classes else "mean", BASELINE, Constant(n_classes > 0)),
+        Contender("tree", SINGLE, tree),
+        Contender("linear", SINGLE, linear),
+        *(for_classes if n_classes else []),
+        Contender("gradient boosting", ENSEMBLE, boosting),
+        Contender("bagging", ENSEMBLE, bagging, cells < 5e6),
+        Contender("random forest", ENSEMBLE, forest, cells < 1e7),
+        Contender("voting", ENSEMBLE, voting, cells * n_scores < 1e7),
+        Contender(
+            "stacking", ENSEMBLE, make("Stacking", team, **blend, **seeded), cells * n_scores < 1e7
+        ),
+    ]

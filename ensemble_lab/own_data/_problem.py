@@ -1,0 +1,111 @@
+"""Turn a table and a target into a problem: which rows, which columns, and what kind of task."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ensemble_lab._parameters import check_choice
+from ensemble_lab._types import Array
+from ensemble_lab.own_data import _audit as audit
+from ensemble_lab.own_data import _limits as limits
+from ensemble_lab.own_data._encoding import Features
+from ensemble_lab.own_data._names import check_column_name, check_column_names
+
+N_FOLDS = 5
+TASKS = ["classification", "regression"]
+_FEWEST_ROWS = 20
+_FEW_WHOLE_NUMBERS = 12  # a target with no more of them than this is taken for classes
+_MOST_CLASSES = 100
+
+
+@dataclass(frozen=True)
+class Problem:
+    features: Features
+    y: Array  # class numbers, or quantities
+    n_classes: int  # 0 in regression
+    notes: list[str]  # what was decided
+    warnings: list[str]  # what may make the result misleading
+
+
+def problem_from(table: Any, target: Any, task: str | None, drop: Any) -> Problem:
+    _check_table(table)
+    target = check_column_name(target, table.columns)
+    unwanted = [target, *check_column_names(drop, table.columns)]
+    table, notes = _rows_with_a_target(table, target)
+    if task is None:
+        task, notes = _guess_task(table[target], notes)
+    is_classes = check_choice("task", task, TASKS) == "classification"
+    y, warnings = _classes(table[target]) if is_classes else (_quantities(table[target]), [])
+    inputs = table.drop(columns=unwanted)
+    identifiers = audit.identifiers(inputs)
+    inputs = inputs.drop(columns=list(identifiers))
+    features = Features.of(inputs)
+    warnings += [
+        *identifiers.values(),
+        *audit.giveaways(features, y, is_classes),
+        *audit.repeats(features, y),
+        *audit.near_spellings(inputs.join(table[target]) if is_classes else inputs),
+    ]
+    return Problem(
+        features, y, int(y.max()) + 1 if is_classes else 0, notes + features.notes, warnings
+    )
+
+
+def _check_table(table: Any) -> None:
+    if not isinstance(table, pd.DataFrame):
+        raise ValueError(
+            f"table is a {type(table).__name__}. Pass a DataFrame, such as read_table(path) gives."
+        )
+    if len(table) > limits.MOST_ROWS:
+        raise limits.too_many_rows()
+    if table.columns.has_duplicates:
+        repeated = table.columns[table.columns.duplicated()][0]
+        raise ValueError(f"Two columns are called {repeated!r}. Rename one of them.")
+
+
+def _rows_with_a_target(table: pd.DataFrame, target: Any) -> tuple[pd.DataFrame, list[str]]:
+    kept = table[table[target].notna()].reset_index(drop=True)
+    if len(kept) < _FEWEST_ROWS:
+        raise ValueError(
+            f"Only {len(kept)} rows have a value for {target!r}. Pass at least {_FEWEST_ROWS}."
+        )
+    if kept[target].astype(str).nunique() == 1:
+        raise ValueError(f"Every row has the same {target!r}. Choose a target that varies.")
+    n_lost = len(table) - len(kept)
+    return kept, [f"Left out the rows with no {target!r}: {n_lost:,}."] if n_lost else []
+
+
+def _guess_task(target: pd.Series, notes: list[str]) -> tuple[str, list[str]]:
+    if target.dtype.kind not in "iuf" or (n_values := target.nunique()) == 2:
+        return "classification", notes
+    if n_values > min(_FEW_WHOLE_NUMBERS, len(target) / N_FOLDS) or (target % 1 != 0).any():
+        return "regression", notes
+    note = (
+        f"{target.name!r} holds only {n_values} whole numbers, so they are taken as classes. "
+        "If they are amounts, set the task to regression."
+    )
+    return "classification", [*notes, note]
+
+
+def _classes(target: pd.Series) -> tuple[Array, list[str]]:
+    numbers, labels = pd.factorize(target.astype(str), sort=True)
+    sizes = pd.Series(np.bincount(numbers), labels)
+    if len(sizes) > _MOST_CLASSES or (sizes >= N_FOLDS).sum() < 2:
+        raise ValueError(
+            f"{target.name!r} has {len(sizes):,} classes, of which {(sizes >= N_FOLDS).sum()} have "
+            f"{N_FOLDS} rows or more. Pass at most {_MOST_CLASSES}, with two or more of that size. "
+            "If the values are amounts, make them plain numbers and set the task to regression."
+        )
+    return numbers, audit.rare_classes(sizes)
+
+
+def _quantities(target: pd.Series) -> Array:
+    values = pd.to_numeric(target.astype(object), errors="coerce").to_numpy(float)
+    if not np.isfinite(values).all():
+        raise ValueError(
+            f"{target.name!r} holds {str(target.iloc[np.isfinite(values).argmin()])!r}, and "
+            "regression needs finite numbers. Correct it, or set the task to classification."
+        )
+    return values

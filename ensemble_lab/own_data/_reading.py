@@ -1,0 +1,42 @@
+"""`read_table`."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from ensemble_lab._parameters import check_choice
+from ensemble_lab.own_data._files import open_table
+from ensemble_lab.own_data._layout import cells_of
+from ensemble_lab.own_data._names import check_column_names
+from ensemble_lab.own_data._numbers import typed
+
+
+def read_table(
+    path: str | PathLike[str],
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    text: str | Iterable[str] = (),
+) -> pd.DataFrame:
+    """A CSV, TSV or xlsx file as a DataFrame, or a ValueError that says what is in the way.
+
+    The separator, the encoding, the header's row and the decimal mark are found from the content.
+
+    Parameters
+    ----------
+    sheet : str or None
+        The sheet of a workbook. None is the one with the most cells.
+    decimal : ".", "," or None
+        The decimal mark, for a file in which 1,234 could be read in two ways.
+    text : column names
+        Columns to keep as they are written. In these, only an empty cell is missing.
+    """
+    if not isinstance(path, str | PathLike):
+        raise ValueError(f"path is a {type(path).__name__}. Pass the path of a file.")
+    if decimal is not None:
+        check_choice("decimal", decimal, [".", ","])
+    source = open_table(Path(path).expanduser(), sheet)
+    cells = cells_of(source.rows)
+    return typed(cells, decimal, source.usual_decimal, check_column_names(text, cells.columns))

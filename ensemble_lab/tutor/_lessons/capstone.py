@@ -1,0 +1,319 @@
+"""The tasks of exercise 12."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.tutor._examples import Case, Examples
+from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+
+break_even = NumberTask(
+    name="12_break_even",
+    title="When does it pay?",
+    points=1,
+    hints=(
+        "Only the difference between the two models' costs can pay for the upkeep.",
+        "Work out what one decision saves, and divide the upkeep by that.",
+    ),
+    moral="Below that, the better model is the worse choice.",
+    right=750_000,
+    tolerance=1.5,
+    mistakes={
+        750: "That counts thousands of decisions. Give the number of decisions.",
+        108: "You multiply the upkeep by the saving. Divide it instead.",
+        36_290: "You use the ensemble's whole cost. Only what it saves can pay for the upkeep.",
+        34_615: "You use the single model's whole cost. The ensemble saves only a part of that.",
+    },
+)
+
+overlap = ChoiceTask(
+    name="12_overlap",
+    title="Overlapping scores",
+    points=1,
+    hints=(
+        "Both models met the same folds. Was the fourth fold hard for one of them, or for both?",
+        "Write down the five differences, and look at how much those vary.",
+    ),
+    moral="Judge a difference by the spread of the differences.",
+    right="a",
+    mistakes={
+        "b": (
+            "That would hold if each model had its own folds. "
+            "Here the same swings are in both lists, and they cancel."
+        ),
+        "c": (
+            "A lower error is one side of the decision. "
+            "You do not yet know what a point is worth, or what the ensemble costs to run."
+        ),
+        "d": "That sets a hard fold against an average one. Compare like with like.",
+    },
+)
+
+
+def recall_by_group(y: Array, flagged: Array, groups: Array) -> dict[Any, float]:
+    """A right version of your `recall_by_group`."""
+    return _shares(np.asarray(flagged), np.asarray(groups), among=np.asarray(y, dtype=bool))
+
+
+def _shares(values: Array, groups: Array, among: Array) -> dict[Any, float]:
+    names = np.unique(groups[among]).tolist()
+    return {name: float(values[among & (groups == name)].mean()) for name in names}
+
+
+def _people(rng: np.random.Generator, n_rows: int) -> tuple[Array, Array]:
+    """Labels and groups. The north and the south have positives, and the west has none."""
+    order, groups = rng.permutation(n_rows), np.resize(["north", "south", "west"], n_rows)
+    return ((np.arange(n_rows) < 0.6 * n_rows) & (groups != "west"))[order], groups[order]
+
+
+def _group_cases(rng: np.random.Generator) -> Iterator[Case]:
+    y, flagged = np.array([[1, 1, 0, 1, 0], [1, 0, 0, 1, 1]], dtype=bool)
+    yield {"y": y, "flagged": flagged, "groups": np.array(["north"] * 3 + ["south"] * 2)}
+    for _ in range(12):
+        y, groups = _people(rng, 15)
+        yield {"y": y, "flagged": rng.random(15) < 0.6, "groups": groups}
+
+
+def _for_each(share: Callable[..., Any], keeps_all: bool) -> Callable[..., dict[Any, Any]]:
+    return lambda y, flagged, groups: {
+        name: share(y[groups == name], flagged[groups == name])
+        for name in np.unique(groups if keeps_all else groups[y])
+    }
+
+
+_WRONG_SHARES: dict[str, Callable[[Array, Array], Any]] = {
+    "That is each group's accuracy. Recall looks only at the positive rows.": (
+        lambda y, flagged: np.mean(y == flagged)
+    ),
+    "That is the share of each group that is flagged. Look only at its positive rows.": (
+        lambda y, flagged: flagged.mean()
+    ),
+    "That is each group's precision. Divide by its positives, not by its flagged rows.": (
+        lambda y, flagged: y[flagged].mean()
+    ),
+}
+
+recall_by_group_task = CodeTask(
+    name="12_recall_by_group",
+    title="Who gets missed?",
+    points=1,
+    hints=(
+        "`np.unique(groups[y])` lists the groups that have a positive row.",
+        "`y & (groups == group)` picks one group's positives. Take the mean of `flagged` there.",
+    ),
+    moral="One overall recall can hide a group that the model hardly serves.",
+    borrowed="recall_score|confusion_rates",
+    judge=Examples(
+        _group_cases,
+        recall_by_group,
+        [
+            *(
+                (message, _for_each(share, keeps_all))
+                for message, share in _WRONG_SHARES.items()
+                for keeps_all in (False, True)
+            ),
+            (
+                "You keep a group that has no positives. Its recall is 0/0, so leave it out.",
+                _for_each(lambda y, flagged: flagged[y].mean(), keeps_all=True),
+            ),
+        ],
+    ),
+)
+
+
+def _filled(table: Array, values: Array) -> Array:
+    return np.where(np.isnan(table), values, table)
+
+
+def _fill_with(values: Callable[[Array, Array], Array]) -> Callable[..., tuple[Array, Array]]:
+    return lambda train, test: (
+        _filled(train, values(train, test)),
+        _filled(test, values(train, test)),
+    )
+
+
+def _gap_cases(rng: np.random.Generator) -> Iterator[Case]:
+    train, test = np.array([[1], [2], [6], [np.nan]]), np.array([[np.nan], [50], [70]])
+    yield {"train": train, "test": test}
+    for _ in range(12):
+        train, test = rng.normal([0, 10], size=(6, 2)), rng.normal([3, 13], size=(3, 2))
+        for table in (train, test):
+            table[rng.integers(len(table), size=2), [0, 1]] = np.nan
+        yield {"train": train.round(2), "test": test.round(2)}
+
+
+fill_gaps = CodeTask(
+    name="12_fill_gaps",
+    title="Mend the gap filler",
+    points=2,
+    hints=(
+        "If you changed a test row, could the training table change?",
+        "Learn the medians from the training rows alone, and use those for both tables.",
+    ),
+    moral="Whatever is learned from data belongs inside the fold: medians, scales and categories.",
+    borrowed=r"SimpleImputer\.\w+",
+    faulty="""
+def fill_gaps(train, test):
+    medians = np.nanmedian(np.vstack([train, test]), axis=0)
+    return np.where(np.isnan(train), medians, train), np.where(np.isnan(test), medians, test)
+""",
+    judge=Examples(
+        _gap_cases,
+        _fill_with(lambda train, test: np.nanmedian(train, axis=0)),
+        [
+            (
+                "The test rows still help to set the medians.",
+                _fill_with(lambda train, test: np.nanmedian(np.vstack([train, test]), axis=0)),
+            ),
+            (
+                "The test rows get medians of their own. A single new row would have none to use.",
+                lambda **tables: [_filled(t, np.nanmedian(t, axis=0)) for t in tables.values()],
+            ),
+            (
+                "You fill with means. Keep the medians.",
+                _fill_with(lambda train, test: np.nanmean(train, axis=0)),
+            ),
+            (
+                "You use one median for the whole table. Each column needs its own.",
+                _fill_with(lambda train, test: np.nanmedian(train)),
+            ),
+        ],
+    ),
+)
+
+
+def _smallest(
+    errors: Array, sizes: Array, *, paired: bool = True, n_errors: float = 1, ddof: int = 1
+) -> int:
+    gaps = errors - errors[:, [errors.mean(axis=0).argmin()]]
+    noise = (gaps if paired else errors).std(axis=0, ddof=ddof) / np.sqrt(len(errors))
+    return int(np.where(gaps.mean(axis=0) <= n_errors * noise, sizes, np.inf).argmin())
+
+
+def _race_cases(rng: np.random.Generator) -> Iterator[Case]:
+    errors = np.array([[11, 10, 12], [21, 20, 19], [31, 30, 30.5]])
+    yield {"errors": errors, "sizes": np.array([1, 900, 40])}
+    for _ in range(14):
+        # Each model trails the best by a set number of standard errors, and the worse are smaller.
+        lags = np.array([0, 0.4, 0.95, 1.4, 1.9, 5])[:, None]
+        noise = rng.normal(size=(6, 5)) * (lags > 0)
+        noise -= noise.mean(axis=1, keepdims=True)
+        gaps = noise + lags * noise.std(axis=1, ddof=1, keepdims=True) / np.sqrt(5)
+        order = rng.permutation(6)
+        errors = (rng.uniform(10, 40, size=5) + gaps[order]).T.round(3)
+        yield {"errors": errors, "sizes": np.array([900, 300, 80, 40, 9, 1])[order]}
+
+
+smallest_that_will_do = CodeTask(
+    name="12_smallest_that_will_do",
+    title="The smallest model that will do",
+    points=2,
+    hints=(
+        "Find the best column, and subtract it from every column: `errors - errors[:, [best]]`.",
+        "Compare each column's mean with its standard error. Both are taken along `axis=0`.",
+        "Give the models that will not do an infinite size, then take `argmin`.",
+    ),
+    moral="When the evidence cannot tell two models apart, let their costs decide.",
+    judge=Examples(
+        _race_cases,
+        _smallest,
+        [
+            (
+                "You return the model with the lowest error, though a smaller one will do.",
+                lambda **case: _smallest(**case, n_errors=0),
+            ),
+            (
+                "You return the smallest model of all, though it will not do.",
+                lambda errors, sizes: sizes.argmin(),
+            ),
+            (
+                "You allow too much. Use the spread of the differences, not that of the errors.",
+                lambda **case: _smallest(**case, paired=False),
+            ),
+            (
+                "You allow a whole standard deviation. Divide by the root of the number of folds.",
+                lambda **case: _smallest(**case, n_errors=np.sqrt(len(case["errors"]))),
+            ),
+            ("Your `std` lacks `ddof=1`.", lambda **case: _smallest(**case, ddof=0)),
+            (
+                "That is the right model's size. Return its column number.",
+                lambda **case: case["sizes"][_smallest(**case)],
+            ),
+        ],
+    ),
+)
+
+
+def _case(
+    y: Array, p_old: Array, p_new: Array, groups: Array, fp_cost: int, fn_cost: int,
+    recall_by_group: Any, threshold: float | None = None,
+) -> Array:  # fmt: skip
+    flags = np.array([p_old, p_new]) >= (threshold or fp_cost / (fp_cost + fn_cost))
+    old_cost, new_cost = (fp_cost * (flags & ~y) + fn_cost * (~flags & y)).mean(axis=1)
+    old, new = (recall_by_group(y, flagged, groups) for flagged in flags)
+    return np.array([1000 * (old_cost - new_cost), min(new[name] - old[name] for name in old)])
+
+
+def _switch_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for n_rows in [5, *[15] * 12]:
+        y, groups = _people(rng, n_rows)
+        p_old, p_new = (rng.integers(100, size=(2, n_rows)) + 0.5) / 100
+        yield {
+            "y": y,
+            "p_old": p_old,
+            "p_new": p_new,
+            "groups": groups,
+            "fp_cost": 1,
+            "fn_cost": int(rng.choice([3, 4])),
+            "recall_by_group": recall_by_group,
+        }
+
+
+case_for_switching = CodeTask(
+    name="12_case_for_switching",
+    title="The case for switching",
+    points=3,
+    hints=(
+        "The threshold is `fp_cost / (fp_cost + fn_cost)`.",
+        "For each model, `flagged & ~y` marks its false positives, and `~flagged & y` its misses.",
+        "Call `recall_by_group` once for each model, subtract group by group, and take the `min`.",
+    ),
+    moral="You can now say what a better model is worth, and who would pay for it.",
+    judge=Examples(
+        _switch_cases,
+        _case,
+        [
+            (
+                "You flag at 0.5. The prices call for another threshold.",
+                lambda **case: _case(**case, threshold=0.5),
+            ),
+            (
+                "Your threshold is upside down. When misses cost more, it must be low.",
+                lambda **case: _case(**case, threshold=case["fn_cost"] / (1 + case["fn_cost"])),
+            ),
+            (
+                "Your saving has the wrong sign. It is the old cost minus the new.",
+                lambda **case: _case(**case) * [-1, 1],
+            ),
+            (
+                "That is the saving on these rows in all. Scale it to 1,000 decisions.",
+                lambda **case: _case(**case) * [len(case["y"]) / 1000, 1],
+            ),
+            (
+                "That is the saving on one decision. Scale it to 1,000.",
+                lambda **case: _case(**case) * [0.001, 1],
+            ),
+        ],
+    ),
+)
+
+TASKS: list[Task] = [
+    break_even,
+    overlap,
+    recall_by_group_task,
+    fill_gaps,
+    smallest_that_will_do,
+    case_for_switching,
+]

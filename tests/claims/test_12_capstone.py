@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from ensemble_lab import metrics
+from tests.claims.rerun import lesson_fixture
+
+lesson = lesson_fixture("12", n_seeds=6)
+
+
+def test_the_first_model_takes_most_of_the_gain(lesson):
+    score, size = lesson.race.table["score"], lesson.race.table["size_kb"]
+    leaders = score[["gradient boosting", "voting", "stacking"]]
+    assert list(score[["commonest class", "linear"]]) == pytest.approx([0.24, 0.15], abs=0.015)
+    assert 0 < score["linear"] - leaders.min() < 0.018
+    assert score[["bagging", "random forest"]].min() > score["linear"]
+    assert list(size[["linear", "gradient boosting"]]) == pytest.approx([1, 170], rel=0.35)
+    assert size["gradient boosting"] > 100 * size["linear"]
+    assert size["random forest"] > 2000 * size["linear"]
+
+
+def test_both_finalists_are_nearly_calibrated(lesson):
+    for p in [*lesson.raw.values(), *lesson.calibrated.values()]:
+        happened, said = metrics.calibration_curve(lesson.y_test, p, n_bins=10, strategy="quantile")
+        assert np.abs(happened - said).mean() < 0.02
+
+
+def test_the_threshold_saves_more_than_the_ensemble(lesson):
+    threshold, ensemble = lesson.savings.values()
+    assert ensemble.low > 0
+    assert 8 < ensemble.estimate < 24
+    assert threshold.estimate > 3 * ensemble.estimate
+    assert lesson.cost(lesson.y_test, lesson.flags["linear"]) == pytest.approx(260, abs=15)
+
+
+def test_both_miss_more_women_and_small_groups_say_little(lesson):
+    for recalls in lesson.recalls.values():
+        by_group = {name.split()[0]: interval for name, interval in recalls.items()}
+        assert by_group["Female"][2] < by_group["Male"][1]
+        assert max(np.ptp(interval) for interval in by_group.values()) > 0.3
+
+
+def test_the_example_file(lesson):
+    assert "'ring_id' looks like an identifier" in lesson.own.warnings[0]
+    assert "An ensemble is not" in lesson.own.verdict
+    assert lesson.own.table.loc["linear", "score"] < 0.02
+
+
+def test_scikit_learn_costs_the_same(lesson):
+    costs = [
+        lesson.cost(lesson.y_test, f) for f in (lesson.flags["boosting"], lesson.their_p >= 0.25)
+    ]
+    assert np.ptp(costs) < 6

@@ -1,0 +1,196 @@
+import dataclasses
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from scipy import stats
+
+from ensemble_lab import datasets
+from ensemble_lab._cli import main
+from ensemble_lab.diagnostics import paired_difference
+from ensemble_lab.own_data import _encoding, _limits, compare
+from ensemble_lab.own_data._contenders import contenders
+from ensemble_lab.own_data._problem import problem_from
+
+FAMILIES = {"AdaBoost", "gradient boosting", "bagging", "random forest", "voting", "stacking"}
+
+
+def table_of(name):
+    return pd.concat(datasets.load(name), axis=1)
+
+
+def problem(table, target="species", task=None, drop=()):
+    return problem_from(table, target, task, drop)
+
+
+@pytest.fixture(scope="module")
+def concrete():
+    table = table_of("concrete").rename(columns={"strength_mpa": "<b>$strength$"})
+    return compare(table, "<b>$strength$")
+
+
+def test_on_concrete_an_ensemble_is_worth_it(concrete):
+    table, scores = concrete.table, concrete.scores
+    assert (concrete.task, concrete.metric) == ("regression", "rmse")
+    assert concrete.verdict.startswith("An ensemble is worth it")
+    assert set(table.index) == {"mean", "tree", "linear"} | FAMILIES - {"AdaBoost"}
+    assert table.loc["mean", "score"] == pytest.approx(table_of("concrete").iloc[:, -1].std(), 0.01)
+    np.testing.assert_allclose(table["difference"], scores.mean() - scores["tree"].mean())
+    np.testing.assert_allclose(table["spread"], scores.std())
+    assert table.loc["random forest", "size_kb"] > 50 * table.loc["tree", "size_kb"]
+    assert (table[["fit_seconds", "latency_ms"]] > 0).all(axis=None)
+
+
+def test_the_report_keeps_names_as_text_and_has_a_plot(concrete):
+    page = concrete._repr_mimebundle_()["text/html"]
+    assert "&lt;b&gt;<span>$</span>strength" in page
+    assert all(word in str(concrete) for word in ("fit", "latency", "size", "against tree"))
+    figure = concrete.plot()
+    assert [label.get_text() for label in figure.axes[0].get_yticklabels()] == list(concrete.scores)
+    plt.close(figure)
+
+
+@pytest.mark.parametrize(
+    ("gap", "high", "words"),
+    [(1, 2, "is not worth it"), (-1, 1, "not clearly"), (-0.01, -0.005, "hardly worth it")],
+)
+def test_the_other_verdicts(concrete, gap, high, words):
+    table = concrete.table.assign(difference=gap, difference_high=high)
+    assert words in dataclasses.replace(concrete, table=table).verdict
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2))])
+@pytest.mark.parametrize("name", ["penguins", "concrete"])
+def test_on_shuffled_labels_nothing_beats_the_baseline(name, seed):
+    table = table_of(name).sample(120, random_state=seed)
+    table.iloc[:, -1] = np.random.default_rng(seed).permutation(table.iloc[:, -1])
+    assert compare(table, table.columns[-1]).verdict.startswith("Nothing beats the baseline")
+
+
+def test_encoders_see_only_a_folds_training_rows_and_odd_columns_work(monkeypatch):
+    rng, sizes, make = np.random.default_rng(0), [], _encoding.Features.encoder
+
+    def watched(features):
+        encoder = make(features)
+        fit = encoder.fit_transform
+        encoder.fit_transform = lambda X: sizes.append(len(X)) or fit(X)
+        return encoder
+
+    monkeypatch.setattr(_encoding.Features, "encoder", watched)
+    columns = {
+        0: pd.date_range("2020", periods=100),
+        "huge": np.append(rng.normal(size=99) * 1e300, np.inf),
+        "once": [1.0] + [None] * 99,
+        "mixed": [1, "a", None, (2, 3)] * 25,
+        "nullable": pd.array([1, None] * 50),
+        "y": ["rare"] + ["few"] * 6 + ["most"] * 93,
+    }
+    result = compare(pd.DataFrame(columns), "y")
+    assert sizes == [80] * 10
+    assert result.metric == "brier"
+    assert set(result.table.index) > FAMILIES
+    assert "'rare' (1), 'few' (6)" in result.warnings[0]
+
+
+def test_warnings():
+    birds = table_of("penguins")
+    assert problem(birds).warnings == []
+    rng = np.random.default_rng(0)
+    spoilt = birds.assign(
+        row=rng.permutation(344),
+        customer_id=rng.choice(10**9, 344),
+        name=[f"bird {k}" for k in range(344)],
+        price=rng.choice(10**9, 344),
+        code=birds["species"].str[:2],
+        sex=["Male", *birds["sex"][1:]],
+    )
+    found = problem(pd.concat([spoilt, spoilt[:3]]))
+    expected = [
+        "'row' looks",
+        "'customer_id' looks",
+        "'name' looks",
+        "'code' gives",
+        "Repeated rows: 3",
+        "'sex' holds both",
+    ]
+    assert all(w.startswith(start) for w, start in zip(found.warnings, expected, strict=True))
+    assert found.features.names == [*birds.columns[:-1], "price", "code"]
+    leak = table_of("concrete").assign(psi=lambda table: 145 * table["strength_mpa"])
+    assert problem(leak, "strength_mpa").warnings[0].startswith("'psi' gives the target away")
+
+
+def test_the_task_is_guessed_and_can_be_told():
+    birds = table_of("penguins")
+    assert problem(birds, "year").n_classes == 3
+    assert "set the task to regression" in problem(birds, "year").notes[0]
+    assert problem(birds, "year", "regression").n_classes == 0
+    assert problem(birds, "body_mass_g").n_classes == 0
+    assert problem(birds, "sex").notes == ["Left out the rows with no 'sex': 11."]
+
+
+def test_slow_models_are_left_out_only_on_large_tables():
+    def kept(n_rows):
+        return {entry.name for entry in contenders(n_rows, 95, 2, 0) if entry.is_affordable}
+
+    assert kept(32_561) > FAMILIES
+    assert kept(1_000_000) & FAMILIES == {"gradient boosting"}
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda t: t, {"target": "Speces"}, "nearest names are 'species'"),
+        (lambda t: t, {"drop": "iland"}, "nearest names are 'island'"),
+        (lambda t: t, {"task": "regression"}, "holds 'Adelie'.*classification"),
+        (lambda t: t, {"metric": "rmse"}, "Pass one of 'error', 'brier'"),
+        (lambda t: t, {"target": pd.Series([1])}, "Pass the name"),
+        (lambda t: t[:10], {}, "Only 10 rows"),
+        (lambda t: t[:50], {}, "Every row has the same"),
+        (lambda t: t[["species"]], {}, "No column is left"),
+        (lambda t: t.assign(species=[f"s{k}" for k in range(344)]), {}, "344 classes"),
+        (lambda t: t[["sex", "sex", "species"]], {}, "Two columns are called 'sex'"),
+        (lambda t: "penguins.csv", {}, "read_table"),
+    ],
+)
+def test_refusals(change, options, message):
+    with pytest.raises(ValueError, match=message):
+        compare(change(table_of("penguins")), **{"target": "species"} | options)
+
+
+def test_too_many_columns_after_encoding(monkeypatch):
+    monkeypatch.setattr(_limits, "MOST_COLUMNS", 10)
+    with pytest.raises(ValueError, match=r"344 rows and 15 columns\. The limits are 10 columns"):
+        compare(table_of("penguins"), "species")
+
+
+def test_the_command_saves_its_table_but_never_over_other_work(tmp_path):
+    data, out = tmp_path / "birds.csv", tmp_path / "result.csv"
+    table_of("penguins")[::6].to_csv(data, sep=";", decimal=",", index=False, na_rep="NA")
+    original = data.read_bytes()
+
+    def run(*flags):
+        return CliRunner().invoke(
+            main, ["compare", str(data), "--target", "species", *map(str, flags)]
+        )
+
+    out.write_text("model,kind,metric,score,spread,from an earlier run")
+    result = run("--csv", out, "--drop", "year")
+    assert result.exit_code == 0, result.output
+    assert "6 columns" in result.output
+    assert pd.read_csv(out).set_index("model").loc["linear", "score"] < 0.15
+    assert "is not an earlier result" in run("--csv", data).output
+    assert data.read_bytes() == original
+    data.write_text("a;species\n1,234;x\n")
+    assert run().output.endswith('--decimal "," or --decimal ".".\n')
+
+
+def test_the_paired_interval_is_a_widened_t_interval():
+    a, b = np.random.default_rng(0).normal(size=(2, 10))
+    plain = stats.ttest_rel(a, b).confidence_interval(0.9)
+    mean, low, high = paired_difference(a, b, test_share=0.2, level=0.9)
+    assert mean == pytest.approx(np.mean(plain))
+    assert (high - low) / np.ptp(plain) == pytest.approx(np.sqrt(1 + 10 / 4))
+    with pytest.raises(ValueError, match="do not pair up"):
+        paired_difference(a, b[1:], test_share=0.2)
