@@ -1,23 +1,28 @@
 """The `ensemble-lab` command."""
 
+import importlib.util
 import os
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import click
 
 from ensemble_lab import __version__
+from ensemble_lab._classroom.handout import write_handout
 from ensemble_lab._progress import passed_tasks
 from ensemble_lab._workspace import (
-    FIRST_LESSON,
     CopyReport,
     WorkspaceError,
     copy_course,
     course_source,
     enclosing_workspace,
+    is_handout,
 )
 from ensemble_lab.tutor._report import progress_report
 
@@ -42,11 +47,11 @@ def start(folder: Path | None, no_launch: bool) -> None:
     DIR is my-course, or the copy that you are in. Files that you have edited are never replaced.
     """
     folder = folder or _usual_folder()
-    try:
-        report = copy_course(folder, course_source())
-    except WorkspaceError as error:
-        raise click.ClickException(str(error)) from None
-    click.echo(_describe(report, folder))
+    source = course_source()
+    is_in_place = is_handout(source) and folder.resolve() == source
+    with _explained():
+        report = CopyReport() if is_in_place else copy_course(folder, source)
+    click.echo(f"Your course is in {folder}.{_describe(report)}")
     if not no_launch:
         _launch(folder)
 
@@ -65,10 +70,8 @@ def progress(folder: Path | None) -> None:
             f"There is no course in {folder}. Name your folder, "
             "or make one with `ensemble-lab start`."
         )
-    try:
+    with _explained():
         click.echo(progress_report(passed_tasks(workspace)))
-    except WorkspaceError as error:
-        raise click.ClickException(str(error)) from None
 
 
 @main.command()
@@ -93,9 +96,88 @@ def compare(file: Path, out: Path | None, **options: Any) -> None:
     """Compare single models and ensembles on FILE, a CSV, TSV or xlsx table."""
     from ensemble_lab.own_data._command import compare_file
 
-    try:
+    with _explained(ValueError):
         compare_file(file, out, click.echo, **options)
-    except ValueError as error:
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--lessons", multiple=True, metavar="NN,NN", help="Only these. Else all of them.")
+def handout(folder: Path, lessons: tuple[str, ...]) -> None:
+    """Write the lessons and exercises, without solutions, as a class repository.
+
+    Run it again to add lessons. Files that you have edited are never replaced.
+    """
+    with _explained():
+        report = write_handout(folder, lessons)
+    click.echo(f"The handout is in {folder}, ready to commit and push.{_describe(report)}")
+
+
+@main.command()
+@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="For the results.",
+)
+@click.option(
+    "--jobs",
+    default=1,
+    show_default=True,
+    metavar="N",
+    type=click.IntRange(1),
+    help="Notebooks at once.",
+)
+@click.option(
+    "--cell-timeout",
+    default=30,
+    show_default=True,
+    metavar="S",
+    type=click.IntRange(1),
+    help="Seconds for each cell.",
+)
+@click.option(
+    "--memory",
+    default=2000,
+    show_default=True,
+    metavar="MB",
+    type=click.IntRange(500),
+    help="For each notebook.",
+)
+@click.option("--seed", type=click.IntRange(0), help="For the checks' inputs. Else a fresh one.")
+def grade(submissions: Path, out: Path, **options: Any) -> None:
+    """Grade SUBMISSIONS: a folder or zip with a folder for each student, or Canvas or Moodle files.
+
+    If it is interrupted, run it again with the same --out to carry on.
+    """
+    if importlib.util.find_spec("nbgrader") is None:
+        raise click.ClickException(
+            'Grading needs nbgrader. In the course\'s repository, run: pip install ".[grading]"'
+        )
+    from ensemble_lab._classroom import batch
+
+    def warn(message: str) -> None:
+        click.echo(f"Warning: {message}", err=True)
+
+    try:
+        with _explained():
+            rows = batch.grade(submissions, out, warn=warn, **options)
+    except KeyboardInterrupt:
+        raise click.ClickException("Stopped. Run the same command again to carry on.") from None
+    ungraded = [row for row in rows if row.marks is None]
+    for row in ungraded:
+        click.echo(f"Not graded: {(row.file or row.student)!r}: {row.status}")
+    click.echo(f"Graded {len(rows) - len(ungraded)} of {len(rows)}. Open {out / 'report.html'}.")
+
+
+@contextmanager
+def _explained(kind: type[Exception] = WorkspaceError) -> Iterator[None]:
+    """Show an error that the user can put right as its message, without a traceback."""
+    try:
+        yield
+    except kind as error:
         raise click.ClickException(str(error)) from None
 
 
@@ -103,10 +185,10 @@ def _usual_folder() -> Path:
     return enclosing_workspace(Path.cwd()) or _DEFAULT_FOLDER
 
 
-def _describe(report: CopyReport, folder: Path) -> str:
-    lines = [f"Your course is in {folder}."]
-    if report.added:
-        lines.append(f"Added {len(report.added)} notebook{'s' * (len(report.added) > 1)}.")
+def _describe(report: CopyReport) -> str:
+    lines, added = [""], [name for name in report.added if name.endswith(".ipynb")]
+    if added:
+        lines.append(f"Added {len(added)} notebook{'s' * (len(added) > 1)}.")
     if report.updated:
         lines += ["Updated, since you had not changed them:", *(f"  {n}" for n in report.updated)]
     if report.kept:
@@ -117,7 +199,9 @@ def _describe(report: CopyReport, folder: Path) -> str:
 
 def _launch(folder: Path) -> None:
     click.echo("Opening JupyterLab. To stop it, press Ctrl+C here twice.")
-    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"]
+    first = min((path.name for path in folder.glob("notebooks/[0-9][0-9]_*.ipynb")), default="")
+    page = f"/lab/tree/notebooks/{quote(first)}"
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url={page}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
         command.append("--allow-root")
     # The environment may never have been activated, and terminals in JupyterLab need it too.

@@ -8,7 +8,6 @@ from pathlib import Path
 from ensemble_lab._files import write_whole
 
 PARTS = ("notebooks", "exercises", "solutions")
-FIRST_LESSON = "notebooks/00_start_here.ipynb"
 RECORDS = ".ensemble-lab"  # the folder that marks a learner's copy, and holds what we note about it
 _COPIED = f"{RECORDS}/copied.json"
 
@@ -30,23 +29,27 @@ def course_source() -> Path:
     return package / "_course" if (package / "_course").is_dir() else package.parent
 
 
+def is_handout(source: Path) -> bool:
+    """A class repository is both the course and, once cloned, the learner's copy of it."""
+    return (source / RECORDS).is_dir()
+
+
 def copy_course(folder: Path, source: Path) -> CopyReport:
-    """Bring `folder` up to date. A file is replaced only if it is exactly as we once wrote it."""
+    """Bring a learner's folder up to date."""
     if folder.resolve() == source.resolve():
         raise WorkspaceError(f"{folder} holds the course's originals. Name another folder.")
     originals = [path for part in PARTS for path in sorted((source / part).glob("*.ipynb"))]
     if not originals:
         raise WorkspaceError("This install holds no notebooks. Install Ensemble Lab again.")
+    return copy_files(folder, {p.relative_to(source).as_posix(): p.read_bytes() for p in originals})
+
+
+def copy_files(folder: Path, files: dict[str, bytes]) -> CopyReport:
+    """A file is replaced only if it is exactly as we once wrote it."""
     report, copied = CopyReport(), _read_copied(folder)
     try:
-        for original in originals:
-            _copy_one(
-                original.relative_to(source).as_posix(),
-                original.read_bytes(),
-                folder,
-                copied,
-                report,
-            )
+        for name, content in files.items():
+            _copy_one(name, content, folder, copied, report)
         write_whole(
             folder / _COPIED, json.dumps({"format": 1, "sha256": copied}, indent=1).encode()
         )

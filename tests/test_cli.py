@@ -7,12 +7,13 @@ import pytest
 from click.testing import CliRunner
 
 from ensemble_lab._cli import main
-from ensemble_lab._workspace import FIRST_LESSON, PARTS, copy_course
+from ensemble_lab._workspace import PARTS, copy_course
 from ensemble_lab.tutor import check
 from ensemble_lab.tutor._lessons import TASKS
 from ensemble_lab.tutor._report import progress_report
 from tests.notebook_code import ROOT
 
+FIRST_LESSON = "notebooks/00_start_here.ipynb"
 EXERCISE = "exercises/01_voting_theory.ipynb"
 
 

@@ -32,17 +32,17 @@ def as_text(verdict: Verdict) -> str:
 
 def show_verdict(verdict: Verdict, footer: str) -> None:
     symbol, colour = _LOOKS[verdict.outcome]
-    parts = [f"<div><b>{symbol} {verdict.outcome.value}.</b> {_prose(verdict.message)}</div>"]
+    parts = [f"<div><b>{symbol} {verdict.outcome.value}.</b> {prose(verdict.message)}</div>"]
     parts += [_exhibit(name, text) for name, text in verdict.evidence.items()]
     if footer:
-        parts.append(f'<div style="margin-top:4px;opacity:0.75">{_prose(footer)}</div>')
+        parts.append(f'<div style="margin-top:4px;opacity:0.75">{prose(footer)}</div>')
     plain = f"{as_text(verdict)}\n{footer}".rstrip()
     publish({"text/html": _card("".join(parts), colour), "text/plain": plain})
 
 
 def show_notes(notes: dict[str, str]) -> None:
     lines = [
-        f"<div><b>{html.escape(name)}.</b> {_prose(text)}</div>" for name, text in notes.items()
+        f"<div><b>{html.escape(name)}.</b> {prose(text)}</div>" for name, text in notes.items()
     ]
     plain = "\n".join(f"{name}. {text}" for name, text in notes.items())
     publish({"text/html": _card("".join(lines), _HINT_COLOUR), "text/plain": plain})
@@ -60,5 +60,5 @@ def _exhibit(name: str, text: str) -> str:
     return f'<div style="display:flex">{label}{value}</div>'
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))

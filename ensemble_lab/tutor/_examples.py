@@ -9,6 +9,7 @@ import numpy as np
 
 from ensemble_lab.tutor._trial import Trial
 from ensemble_lab.tutor._values import describe, same, shape_of
+from ensemble_lab.tutor._verdict import Vague
 
 Case = dict[str, Any]
 
@@ -32,7 +33,9 @@ class Examples:
         for number, (case, result) in enumerate(zip(cases, results, strict=True)):
             expected = self.right(**case)
             if not self._is_as_good(result, expected, case):
-                message = self._name_mistake(cases, results, number) or _mismatch(result, expected)
+                message = self._name_mistake(cases, results, number) or Vague(
+                    _mismatch(result, expected)
+                )
                 trial(**case)  # again, so that the input and the prints on show are this case's
                 raise trial.wrong(
                     message, expected=self._show(expected, case), yours=self._show(result, case)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ensemble_lab.tutor._trial import Trial, handed_over
 from ensemble_lab.tutor._values import describe
-from ensemble_lab.tutor._verdict import Outcome, Rejected, Verdict
+from ensemble_lab.tutor._verdict import Outcome, Rejected, Vague, Verdict
 from ensemble_lab.tutor._watch import is_borrowed
 
 Judge = Callable[[Trial, np.random.Generator], None]
@@ -40,7 +40,7 @@ class Task:
             message = (
                 "The check could not read your result. Compare its type and shape with the task."
             )
-            return Verdict(Outcome.WRONG, message, {"error": describe(error)})
+            return Verdict(Outcome.WRONG, Vague(message), {"error": describe(error)})
         return Verdict(Outcome.RIGHT, self.moral)
 
     def _examine(self, answer: Any, rng: np.random.Generator) -> None:
@@ -73,7 +73,7 @@ class NumberTask(Task):
                 "and keep more decimals along the way.",
                 answer,
             )
-        raise _wrong("That is not the number. Work through it one step at a time.", answer)
+        raise _wrong(Vague("That is not the number. Work through it one step at a time."), answer)
 
     def _is_near(self, number: float, target: float) -> bool:
         return abs(number - target) < self.tolerance

@@ -11,6 +11,10 @@ class Outcome(Enum):
     RIGHT = "Right"
 
 
+class Vague(str):
+    """A message that says an answer is wrong without knowing which mistake it makes."""
+
+
 @dataclass(frozen=True)
 class Verdict:
     outcome: Outcome

@@ -3,32 +3,16 @@
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
-import time
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.browser.driving import LAB_SETTINGS, free_port, wait_for
+
 expect.set_options(timeout=60_000)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def wait_for(port, process):
-    for _ in range(600):
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        assert process.poll() is None, "JupyterLab stopped"
-        time.sleep(0.2)
-    pytest.fail("JupyterLab did not start")
 
 
 @pytest.fixture
@@ -36,12 +20,7 @@ def lab(tmp_path):
     port, token, settings = free_port(), secrets.token_hex(), tmp_path / "jupyter"
     settings.mkdir()
     (settings / "jupyter_lab_config.py").write_text(
-        f"c.ServerApp.ip, c.ServerApp.port = '127.0.0.1', {port}\n"
-        "c.LabApp.open_browser = False\n"
-        "c.LabApp.expose_app_in_browser = True\n"
-        "c.LabApp.news_url = None\n"
-        "c.LabApp.extension_manager = 'readonly'\n"
-        "c.LabApp.check_for_updates_class = 'jupyterlab.NeverCheckForUpdate'\n"
+        f"c.ServerApp.ip, c.ServerApp.port = '127.0.0.1', {port}\n" + LAB_SETTINGS
     )
     folders = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"), str(settings))
     environment = os.environ | folders | {"JUPYTER_TOKEN": token}
@@ -59,12 +38,17 @@ def lab(tmp_path):
 
 
 @pytest.fixture
-def page():
+def browser():
     found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(executable_path=next(filter(None, found), None))
         except Error as error:
             pytest.fail(f"Put Chromium on PATH, or run `playwright install chromium`. {error}")
-        yield browser.new_page(viewport={"width": 1300, "height": 1000})
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    return browser.new_page(viewport={"width": 1300, "height": 1000})

@@ -4,46 +4,9 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driving import answer, command, go_to_cell, wait_until_ready
+
 pytestmark = pytest.mark.slow
-
-NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
-
-
-def wait_until_ready(page, path):
-    page.wait_for_function(
-        f"""path => {NOTEBOOK}?.context?.path === path
-            && {NOTEBOOK}.sessionContext.session?.kernel?.status === 'idle'""",
-        arg=path,
-        timeout=90_000,
-    )
-
-
-def command(page, name, **arguments):
-    page.evaluate(
-        "async ([name, a]) => { await jupyterapp.commands.execute(name, a) }", [name, arguments]
-    )
-
-
-def go_to_cell(page, holding):
-    page.evaluate(
-        f"""async text => {{
-            const notebook = {NOTEBOOK}.content
-            const index = notebook.widgets.findIndex(cell =>
-                cell.model.type === 'code' && cell.model.sharedModel.source.includes(text))
-            notebook.activeCellIndex = index
-            await notebook.scrollToItem(index, 'center')
-        }}""",
-        holding,
-    )
-    panel = page.evaluate(f"{NOTEBOOK}.id")
-    return page.locator(f'[id="{panel}"] .jp-Cell.jp-mod-active')
-
-
-def answer(page, code):
-    go_to_cell(page, "def plurality").locator(".cm-content").fill(code)
-    page.keyboard.press("Shift+Enter")
-    page.keyboard.press("Shift+Enter")
-    return go_to_cell(page, 'check("01_plurality"').locator(".jp-OutputArea")
 
 
 def test_a_learner_runs_a_lesson_moves_a_slider_and_passes_a_task(lab, page):

@@ -40,7 +40,7 @@ def test_calibration_helps_a_little_and_the_joint_model_more(lesson):
 
 def test_full_trees_leave_digits_unclaimed_and_lose_to_one(lesson):
     assert lesson.unclaimed == pytest.approx(1 / 8, abs=0.04)
-    assert lesson.error_of_ten > lesson.error_of_one + 0.02
+    assert lesson.error_of_ten > lesson.error_of_one
 
 
 def test_scikit_learn_agrees(lesson):

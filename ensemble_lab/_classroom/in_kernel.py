@@ -1,0 +1,45 @@
+"""The grader's side of a submission's kernel. It is imported before any of the learner's code."""
+
+import os
+import sys
+from typing import Any
+
+import numpy as np
+from IPython import get_ipython
+
+from ensemble_lab import tutor
+from ensemble_lab.tutor._lessons import TASKS
+from ensemble_lab.tutor._verdict import Outcome, Vague
+
+VERDICT_TYPE = "application/x-ensemble-lab-verdict+json"
+_shell: Any = get_ipython()
+_publish = _shell and _shell.display_pub.publish
+
+
+def prepare() -> None:
+    """Drop all output, and make the learner's own checks do nothing: only `examine` counts."""
+    sys.stdout = sys.stderr = open(os.devnull, "w", errors="ignore")  # noqa: PTH123, SIM115
+    _shell.ast_node_interactivity = "none"
+    _shell.display_pub.publish = tutor.check = tutor.hint = _nothing
+    _shell.ask_exit = sys.exit  # or exit() would end the kernel during some later, innocent cell
+    _shell.InteractiveTB.set_mode("Minimal")
+
+
+def examine(task: str, seed: int) -> None:
+    """A test cell, as nbgrader wants one: it raises unless the answer is right."""
+    with np.errstate(all="ignore"):
+        verdict = TASKS[task].verdict(_shell.user_ns.get(task[3:]), seed)
+    report = {
+        "outcome": verdict.outcome.value,
+        "message": verdict.message,
+        "evidence": verdict.evidence,
+        "names_mistake": verdict.outcome is Outcome.WRONG
+        and not isinstance(verdict.message, Vague),
+    }
+    _publish({VERDICT_TYPE: report})
+    if verdict.outcome is not Outcome.RIGHT:
+        raise AssertionError(verdict.outcome.value)
+
+
+def _nothing(*_: Any, **__: Any) -> None:
+    return None

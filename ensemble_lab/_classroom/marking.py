@@ -1,0 +1,136 @@
+"""Mark one notebook, so that a fault costs only the task that it is in."""
+
+import asyncio
+import time
+import zlib
+from typing import Any, TypedDict
+
+from ensemble_lab._classroom.kernels import Conditions, Fatal, Kernel, fresh_kernel
+from ensemble_lab._classroom.repair import EXERCISES, Cell, Step, steps_for, tasks_in
+from ensemble_lab._classroom.submissions import Refused
+from ensemble_lab.tutor._verdict import Outcome
+
+_MOST_RESTARTS = 20
+_TIMEOUTS_IN_ALL = 30  # a whole notebook may take this many times the limit for one cell
+_LONGEST_TEXT = 2000
+
+
+class TaskMark(TypedDict):
+    score: float
+    max_score: int
+    outcome: str
+    message: str
+    evidence: dict[str, str]
+    names_mistake: bool
+
+
+class Marks(TypedDict):
+    exercise: str
+    tasks: dict[str, TaskMark]
+    faults: list[str]  # what went wrong in the learner's cells
+
+
+def mark(cells: list[Cell], exercise: str, seed: int, conditions: Conditions) -> Marks:
+    sitting = _Sitting(steps_for(cells, exercise), exercise, seed, conditions)
+    for _ in range(_MOST_RESTARTS + 1):
+        if asyncio.run(sitting.attempt()):
+            return sitting.marks()
+    raise Refused(f"more than {_MOST_RESTARTS} cells hang or crash")
+
+
+class _Sitting:
+    """Runs the steps. One that loses the kernel is struck out, and the rest are run again."""
+
+    def __init__(self, steps: list[Step], exercise: str, seed: int, conditions: Conditions) -> None:
+        self.steps, self.exercise, self.seed, self.conditions = steps, exercise, seed, conditions
+        self.points = {task.name: task.points for task in EXERCISES[exercise]}
+        self.done: set[int] = set()  # places of steps not to run again
+        self.tasks: dict[str, TaskMark] = {}
+        self.faults: dict[Step, str] = {}
+        self.seconds_left = float(max(600, _TIMEOUTS_IN_ALL * conditions.cell_timeout))
+
+    async def attempt(self) -> bool:
+        async with fresh_kernel(self.conditions) as kernel:
+            for place, step in self._order():
+                if place in self.done:
+                    continue
+                start = time.monotonic()
+                try:
+                    await (self._examine if step.task else self._run)(kernel, place, step)
+                except Fatal as fatal:
+                    self._strike(place, step, str(fatal))
+                    return False
+                finally:
+                    self.seconds_left -= time.monotonic() - start
+                if self.seconds_left < 0:
+                    raise Refused("ran out of time: too many of its cells are slow")
+        return True
+
+    def marks(self) -> Marks:
+        for step, fault in self.faults.items():
+            for task in tasks_in(step.source, self.exercise):
+                if self.tasks[task]["outcome"] == Outcome.NOT_ATTEMPTED.value:
+                    self.tasks[task] = self._crashed(task, f"Its cell {fault}.")
+        faults = [f"Cell {step.number} {fault}." for step, fault in self.faults.items()]
+        return Marks(
+            exercise=self.exercise, tasks={t: self.tasks[t] for t in self.points}, faults=faults
+        )
+
+    def _order(self) -> Any:
+        """The steps in order, but a cell that was moved above a name it needs gets a second go."""
+        placed, n_last = list(enumerate(self.steps)), len(self.points)
+        yield from placed[:-n_last]
+        yield from [(k, step) for k, step in placed if "NameError" in self.faults.get(step, "")]
+        yield from placed[-n_last:]
+
+    async def _run(self, kernel: Kernel, _place: int, step: Step) -> None:
+        error = await kernel.run(step.source)
+        if "MemoryError" in error.partition(":")[0]:  # it may still hold all that it got
+            raise Fatal("used too much memory")
+        self.faults.pop(step, None)
+        if error:
+            self.faults[step] = f"stopped with an error ({error})"
+
+    async def _examine(self, kernel: Kernel, place: int, step: Step) -> None:
+        earlier = self.tasks.get(step.task)
+        if earlier and (earlier["score"] or self._is_settled(step.task)):
+            return
+        seed = zlib.crc32(f"{self.seed} {step.task}".encode())
+        score, verdict = await kernel.examine(step.task, self.points[step.task], seed)
+        self.done.add(place)
+        is_right = verdict["outcome"] == Outcome.RIGHT.value
+        if is_right or not earlier or verdict["outcome"] != Outcome.NOT_ATTEMPTED.value:
+            self.tasks[step.task] = TaskMark(
+                score=score * is_right,
+                max_score=self.points[step.task],
+                outcome=_text(verdict["outcome"]),
+                message=_text(verdict["message"]),
+                evidence={_text(k): _text(v) for k, v in verdict["evidence"].items()},
+                names_mistake=bool(verdict["names_mistake"]),
+            )
+
+    def _is_settled(self, task: str) -> bool:
+        """Whether the task's only answer has hung already, so that a second wait is pointless."""
+        n_answers = sum(task in tasks_in(step.source, self.exercise) for step in self.steps)
+        return n_answers == 1 and "still running" in self.tasks[task]["message"]
+
+    def _strike(self, place: int, step: Step, fault: str) -> None:
+        self.done.add(place)
+        if step.task:
+            self.tasks[step.task] = self._crashed(step.task, f"Your function {fault}.")
+        else:
+            self.faults[step] = f"{fault}, and was left out"
+
+    def _crashed(self, task: str, message: str) -> TaskMark:
+        return TaskMark(
+            score=0,
+            max_score=self.points[task],
+            outcome=Outcome.CRASHED.value,
+            message=message,
+            evidence={},
+            names_mistake=False,
+        )
+
+
+def _text(value: object) -> str:
+    return str(value)[:_LONGEST_TEXT]

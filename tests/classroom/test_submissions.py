@@ -1,0 +1,138 @@
+import io
+import json
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+from ensemble_lab._classroom import submissions
+from ensemble_lab._classroom.repair import EXERCISES, cells_of, exercise_of
+from ensemble_lab._classroom.rows import Row, one_for_each_exercise
+from ensemble_lab._classroom.submissions import Refused, students_in
+from ensemble_lab._cli import main
+from tests.classroom.making import notebook, rows_of, save
+from tests.notebook_code import ROOT
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+LAYOUTS = {
+    "folders": (["ann/a.ipynb", "bo/deep/b.ipynb"], ["ann", "bo"]),
+    "one student": (["ann/exercises/a.ipynb"], ["ann"]),
+    "a wrapper": (["week 1/ann/a.ipynb", "week 1/bo/a.ipynb"], ["ann", "bo"]),
+    "plain files": (["ann.ipynb", "bo_2.ipynb"], ["ann", "bo_2"]),
+    "Canvas": (["annlee_12_345_01_voting.ipynb", "bo_LATE_7_89_x-1.ipynb"], ["annlee", "bo"]),
+    "namesakes": (["annlee_12_345_a.ipynb", "annlee_13_9_a.ipynb"], ["annlee (12)", "annlee (13)"]),
+    "Moodle": (["Zoë O'Neil_55_assignsubmission_file_01_2_a.ipynb"], ["Zoë O'Neil"]),
+    "Moodle folders": (["Ann Lee_55_assignsubmission_file_/a.ipynb"], ["Ann Lee"]),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("is_zip", [False, True])
+def test_students_are_found(tmp_path, layout, is_zip):
+    paths, names = LAYOUTS[layout]
+    clutter = ["__MACOSX/._a.ipynb", ".DS_Store", ".ipynb_checkpoints/a.ipynb"]
+    files = dict.fromkeys(paths + clutter, b"{}")
+    for name, content in (
+        {"class": zipped(files)} if is_zip else {f"class/{n}": c for n, c in files.items()}
+    ).items():
+        save(tmp_path / name, content)
+    found = students_in(tmp_path / "class")
+    assert [student.name for student in found] == names
+    assert [file.read(9) for student in found for file in student.notebooks()] == [b"{}"] * len(
+        names
+    )
+
+
+def test_from_a_whole_course_in_a_zip_only_the_exercises_count(tmp_path):
+    parts = {f"my-course/{part}/01.ipynb": "{}" for part in ("notebooks", "exercises", "solutions")}
+    save(tmp_path / "ann_1_2_all.zip", zipped(parts | {"my-course/notes.txt": "hello"}))
+    save(tmp_path / "grade sheet.csv", b"name,grade")
+    (student,) = students_in(tmp_path)
+    assert [str(f.path) for f in student.notebooks()] == [
+        "ann_1_2_all.zip/my-course/exercises/01.ipynb"
+    ]
+
+
+def test_bad_zips_are_refused_by_name_while_the_batch_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(submissions, "MOST_ZIP_BYTES", 2**20)
+    files = {
+        "../escape.ipynb": "{}",
+        "ann/../../up.ipynb": "{}",
+        "/rooted.ipynb": "{}",
+        "bo/bomb.zip": zipped({"a.ipynb": bytes(2**21)}),
+        "cy/broken.zip": "PK",
+        "di/work.zip": zipped({"..\\out.ipynb": "{}"}),
+        "ed/essay.pdf": "%PDF",
+    }
+    save(tmp_path / "in/class.zip", zipped(files))
+    run = CliRunner().invoke(
+        main, ["grade", str(tmp_path / "in/class.zip"), "--out", str(tmp_path / "out")]
+    )
+    assert run.exit_code == 0, run.output
+    rows = rows_of(tmp_path / "out/grades.csv")
+    assert {row["file"]: row["status"].split(":")[0] for row in rows} == {
+        **dict.fromkeys([*list(files)[:3], "di/work.zip/../out.ipynb"], "refused"),
+        "bo/bomb.zip": "too large",
+        "cy/broken.zip": "cannot be read",
+        "essay.pdf": "no notebook was handed in",
+    }
+    assert {row["score"] for row in rows} == {""}
+    assert list(tmp_path.rglob("*.ipynb")) == []
+
+
+def test_a_link_is_not_followed(tmp_path):
+    save(tmp_path / "ann/a.ipynb", b"{}")
+    (tmp_path / "bo").mkdir()
+    (tmp_path / "bo/a.ipynb").symlink_to(tmp_path / "ann/a.ipynb")
+    with pytest.raises(Refused, match="a link"):
+        next(students_in(tmp_path)[1].notebooks()).read(9)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.parametrize("part", ["exercises", "solutions"])
+def test_an_exercise_is_known_by_its_answers_alone(part, name):
+    cells = [c["source"] for c in notebook(part, name)["cells"] if c["cell_type"] == "code"]
+    bare = [{"cell_type": "code", "source": s} for s in cells if not s.startswith("check(")]
+    assert exercise_of(cells_of(json.dumps({"cells": bare}).encode())) == name
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
+def test_a_lesson_is_never_graded_as_an_exercise(path):
+    with pytest.raises(Refused, match="a lesson"):
+        exercise_of(cells_of(path.read_bytes()))
+
+
+def test_of_several_files_the_best_counts_and_the_rest_are_noted():
+    def row(file, score):
+        marks = None if score is None else {"tasks": {"t": {"score": score}}}
+        return Row("ann", "", file, "01_voting_theory", "graded" if marks else "empty file", marks)
+
+    (best,) = one_for_each_exercise([row("a", None), row("b", 0), row("c", 4)])
+    assert (best.file, best.notes) == (
+        "c",
+        ("also handed in b (score 0)", "also handed in a (empty file)"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "out", "message"),
+    [
+        ("class", "class/out", "inside the submissions"),
+        ("class/ann/a.ipynb", "out", "not a folder or a readable zip"),
+        ("none", "out", "holds no submissions"),
+    ],
+)
+def test_the_command_refuses(tmp_path, source, out, message):
+    save(tmp_path / "class/ann/a.ipynb", b"{}")
+    (tmp_path / "none").mkdir()
+    run = CliRunner().invoke(main, ["grade", str(tmp_path / source), "--out", str(tmp_path / out)])
+    assert run.exit_code == 1
+    assert message in run.output
