@@ -49,7 +49,8 @@ def cell_id(cell: Any) -> str:
 def grade(source: Path, out: Path, kill_at: int = 0) -> tuple[float, dict[int, float]]:
     """Seconds, and the grader's megabytes by the number of notebooks that were finished."""
     command = [sys.executable, "-m", "ensemble_lab", "grade", str(source), "--out", str(out)]
-    start, memory = time.perf_counter(), {}
+    memory: dict[int, float] = {}
+    start = time.perf_counter()
     with psutil.Popen(
         [*command, "--jobs", "2", "--seed", "0"], stdout=subprocess.DEVNULL
     ) as grader:
@@ -99,9 +100,7 @@ def main(folder: Path, n_students: int) -> None:
     make_class(folder / "course/submitted", N_RACED)
     theirs = stock_nbgrader(folder / "course")
     ours, _ = grade(folder / "course/submitted", folder / "part")
-    print(
-        f"On {N_RACED}: nbgrader {theirs:.0f} s, ours {ours:.0f} s, {theirs / ours:.1f} times as fast"
-    )
+    print(f"On {N_RACED}: nbgrader {theirs:.0f} s, ours {ours:.0f} s, ratio {theirs / ours:.1f}")
 
 
 if __name__ == "__main__":
