@@ -87,6 +87,7 @@ def progress(folder: Path | None) -> None:
 @click.option("--task", type=click.Choice(["classification", "regression"]), help="Else guessed.")
 @click.option("--metric", type=click.Choice(["error", "brier", "rmse"]), help="Else chosen.")
 @click.option("--drop", multiple=True, metavar="COL", help="Do not use this column. Repeatable.")
+@click.option("--keep", multiple=True, metavar="COL", help="This is no identifier. Repeatable.")
 @click.option("--text", multiple=True, metavar="COL", help="Keep this column as text. Repeatable.")
 @click.option("--sheet", help="The sheet of a workbook. Else the largest.")
 @click.option(
@@ -169,7 +170,13 @@ def grade(submissions: Path, out: Path, **options: Any) -> None:
     ungraded = [row for row in rows if row.marks is None]
     for row in ungraded:
         click.echo(f"Not graded: {(row.file or row.student)!r}: {row.status}")
-    click.echo(f"Graded {len(rows) - len(ungraded)} of {len(rows)}. Open {out / 'report.html'}.")
+    for row in rows:
+        for note in row.notes:
+            click.echo(f"Note: {row.student!r}, {row.exercise}: {note}")
+    click.echo(
+        f"Students: {len({row.student for row in rows})}. "
+        f"Graded {len(rows) - len(ungraded)} of {len(rows)}. Open {out / 'report.html'}."
+    )
 
 
 @contextmanager

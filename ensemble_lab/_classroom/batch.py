@@ -113,8 +113,11 @@ def _grade_file(student: Student, file: File, ledger: Ledger, conditions: Condit
         return Row(
             *who, exercise, f"the grader failed on it ({type(error).__name__}: {error})"[:300]
         )
-    is_copy = any("### BEGIN SOLUTION" in cell.source for cell in code)
-    return Row(*who, exercise, "graded", marks, ("holds the worked solutions' markers",) * is_copy)
+    notes = {
+        "holds the worked solutions' markers": any("### BEGIN SOL" in c.source for c in code),
+        "imports a module that is not installed": "ModuleNotFoundError" in str(marks),
+    }
+    return Row(*who, exercise, "graded", marks, tuple(note for note in notes if notes[note]))
 
 
 def _guess(file: File) -> str:

@@ -1,5 +1,6 @@
 """From whatever was handed in, work out which exercise it is and which code to run."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -91,7 +92,7 @@ def steps_for(cells: list[Cell], exercise: str) -> list[Step]:
     steps = [Step(set_up.source)]
     for cell in own:
         steps.append(Step(cell.source, cell.number))
-        steps += [Step(task=name) for name, number in homes.items() if number == cell.number]
+        steps += [Step(task=name) for name, home in homes.items() if home is cell]
     return steps + [Step(task=task.name) for task in tasks]
 
 
@@ -125,13 +126,20 @@ def _own_cells(cells: list[Cell], exercise: str) -> Iterator[Cell]:
         if source.strip() in ours:
             source = "\n".join(_IMPORT.findall(source))
         if cell.is_code and source.strip():
-            yield cell._replace(source=source)
+            yield from (cell._replace(source=part) for part in _by_task(source, exercise))
 
 
-def _answer_cell(cells: list[Cell], task: Task) -> int | None:
+def _by_task(source: str, exercise: str) -> list[str]:
+    """A cell that holds several answers, cut so that a fault in one leaves the others to run."""
+    patterns = (rf"^(@.*\n)*(def {t.name[3:]}\b|{t.name[3:]} = )" for t in EXERCISES[exercise])
+    starts = sorted(m.start() for p in patterns if (m := re.search(p, source, re.MULTILINE)))
+    return [source[a:b] for a, b in itertools.pairwise([0, *starts[1:], len(source)])]
+
+
+def _answer_cell(cells: list[Cell], task: Task) -> Cell | None:
     defining = [cell for cell in cells if _defines(cell.source, task)]
     marked = [cell for cell in defining if cell.grade_id == f"{task.name}_answer"]
-    return (marked or defining)[0].number if defining else None
+    return (marked or defining)[0] if defining else None
 
 
 def _defines(source: str, task: Task) -> bool:

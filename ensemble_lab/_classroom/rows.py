@@ -40,7 +40,7 @@ def one_for_each_exercise(rows: list[Row]) -> list[Row]:
 def _best(rows: list[Row]) -> Row:
     best, *rest = sorted(rows, key=lambda row: (row.score is None, -(row.score or 0), row.file))
     also = [
-        f"also handed in {row.file} ({row.status if row.score is None else f'score {row.score}'})"
+        f"also handed in {row.file!r} ({row.status if row.score is None else f'score {row.score}'})"
         for row in rest
     ]
     return best._replace(notes=(*best.notes, *also))

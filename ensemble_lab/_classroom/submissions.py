@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -14,7 +14,7 @@ from typing import IO
 MOST_NOTEBOOK_BYTES = 100 * 2**20
 MOST_ZIP_BYTES = 200 * 2**20  # a student's own zip, packed or unpacked
 
-_CANVAS = re.compile(r"(?P<name>.+?)_(?:(?i:late)_)?(?P<id>\d+)_\d+_.+")
+_CANVAS = re.compile(r"(?P<name>.+?)_(?:(?i:late)_)?(?P<id>\d+)_(?P<upload>\d+)_.+")
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
 _COURSE_FOLDERS = {"notebooks", "exercises", "solutions"}
 _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -64,15 +64,16 @@ def students_in(source: Path) -> list[Student]:
     files, folders = _in_folder(source) if source.is_dir() else _in_archive(source)
     depth = int(_has_wrapper(files, source))
     found: dict[tuple[str, str], list[File]] = defaultdict(list)
+    lookalikes = _canvas_lookalikes([file.path.name for file in files])
     for folder in folders:
         if len(folder.parts) == depth + 1:
             found[_owner(folder.name)] = []
     for file in files:
         own, *rest = _safe_parts(file.path)[depth:] or (str(file.path),)
-        is_loose = not rest and not _platform_name(own)
+        is_loose = not rest and (not _platform_name(own) or own in lookalikes)
         if is_loose and not (own.lower().endswith(".zip") or _may_be_notebook(file)):
             continue  # a grade sheet, say, and not a student
-        found[_owner(PurePosixPath(own).stem if is_loose else own)].append(file)
+        found[(PurePosixPath(own).stem, "") if is_loose else _owner(own)].append(file)
     names = [name for name, _ in found]
     return [
         Student(f"{name} ({id_})" if names.count(name) > 1 and id_ else name, id_, own_files)
@@ -82,6 +83,15 @@ def students_in(source: Path) -> list[Student]:
 
 def _platform_name(name: str) -> re.Match[str] | None:
     return _MOODLE.fullmatch(name) or _CANVAS.fullmatch(name)
+
+
+def _canvas_lookalikes(names: list[str]) -> set[str]:
+    """Canvas numbers each upload afresh. So ml_2026_03_ann and ml_2026_03_bo are two students."""
+    uploads = {n: m.group("id", "upload") for n in names if (m := _CANVAS.fullmatch(n))}
+    times = Counter(uploads.values())
+    return {
+        name for name, upload in uploads.items() if times[upload] > 1 and not _MOODLE.match(name)
+    }
 
 
 def _owner(name: str) -> tuple[str, str]:

@@ -113,7 +113,7 @@ def threshold() -> Explorer:
 def shipping() -> Explorer:
     """Lesson 12: whether what boosting saves over a linear model pays for its upkeep."""
     truth, linear, boosted = _census_forecasts()
-    volumes = [1000 * step * 10**power for power in range(4) for step in (1, 3)]
+    volumes = [1000 * step * 10**power for power in range(4) for step in (1, 3)] + [10**7]
     scene = ShippingScene(volumes, widths=(1, 2))
 
     def draw(miss: int, volume: int, upkeep: int) -> bytes:
@@ -138,7 +138,7 @@ def _census_forecasts() -> tuple[Array, Array, Array]:
     table, income = datasets.load("adult")
     X = pd.get_dummies(table.drop(columns=["race", "sex"])).to_numpy(float)
     y = (income == "over_50k").to_numpy()
-    train, test, _ = np.split(np.random.default_rng(0).permutation(len(y)), [4000, 20_000])
+    train, test, _ = np.split(table.sample(frac=1, random_state=0).index.to_numpy(), [4000, 20_000])
     X = X / np.where(X.max(axis=0) > 1, X[train].std(axis=0), 1)
     models = LogisticRegression(tol=1e-4), HistGradientBoostingClassifier(max_leaf_nodes=8)
     linear, boosted = (m.fit(X[train], y[train]).predict_proba(X[test])[:, 1] for m in models)

@@ -20,7 +20,10 @@ _GIVEAWAY = 0.02  # of the loss of a constant guess
 
 def identifiers(table: pd.DataFrame) -> dict[Any, str]:
     return {
-        name: f"{name!r} looks like an identifier or free text, so it is left out."
+        name: (
+            f"{name!r} looks like an identifier or free text, so it is left out. "
+            "To use it all the same, name it in the keep option."
+        )
         for name, column in table.items()
         if _is_identifier(str(name), column.dropna())
     }

@@ -29,6 +29,7 @@ def compare(
     *,
     task: str | None = None,
     drop: Any = (),
+    keep: Any = (),
     metric: str | None = None,
     random_state: Seed = 0,
 ) -> Comparison:
@@ -44,8 +45,8 @@ def compare(
         What to predict from all the other columns.
     task : "classification", "regression" or None
         None takes text, two values, or up to 12 whole numbers as classes.
-    drop : column names
-        Columns not to use.
+    drop, keep : column names
+        Columns not to use, and columns to use even if they look like identifiers.
     metric : "error", "brier", "rmse" or None
         Lower is better for all. None is the root mean squared error in regression. For classes it
         is the error rate, or the Brier score if one class holds over 90% of the rows.
@@ -53,7 +54,7 @@ def compare(
         Seeds the folds and the models.
     """
     seed = int(generator_from(random_state).integers(2**31))
-    problem = problem_from(table, target, task, drop)
+    problem = problem_from(table, target, task, drop, keep)
     metric, notes = _choose_metric(problem, metric)
     everyone = contenders(len(problem.y), problem.features.width, problem.n_classes, seed)
     field = [contender for contender in everyone if contender.is_affordable]

@@ -48,21 +48,38 @@ def _header_place(top: list[Row]) -> int:
         raise ValueError(
             "Found only one column. Separate the columns by commas, semicolons or tabs."
         )
-    place = next(k for k, row in enumerate(top) if _n_filled(row) > max(width / 2, 1))
+    place = next(k for k, row in enumerate(top) if _may_be_header(row, width))
+    rows_have_numbers = statistics.mean(map(_has_numbers, top[-(len(top) // 2 or 1) :])) > 0.9
     for later, row in enumerate(top[place + 1 : place + 20], start=place + 1):
-        has_numbers = any(_NUMBER.fullmatch(cell) for cell in row.cells)
-        is_wider = _n_filled(row) > _n_filled(top[place])
-        if is_wider and not has_numbers and not _lacks_only_index(top[place], row, top[-1]):
+        if not _has_numbers(row) and _is_better_header(row, top[place], rows_have_numbers):
             place = later
         elif _n_filled(row) >= width:
             break
+    header, *body = top[place:]
+    if body and body[0].line > header.line + 1 and not rows_have_numbers:
+        message = f"Took line {header.line} for the header. If it is a title, delete it."
+        warnings.warn(message, stacklevel=2)
     return place
 
 
-def _lacks_only_index(header: Row, row: Row, last: Row) -> bool:
-    """Whether this is a header over an unnamed first column, in a table that is all text."""
-    is_all_text = not any(_NUMBER.fullmatch(cell) for cell in last.cells)
-    return is_all_text and len(header.cells) == len(row.cells) and all(header.cells[1:])
+def _has_numbers(row: Row) -> bool:
+    return any(_NUMBER.fullmatch(cell) for cell in row.cells)
+
+
+def _may_be_header(row: Row, width: int) -> bool:
+    return _n_filled(row) > max(width / 2, 1) or (
+        len(row.cells) == width and all(row.cells[1:]) and width > 1
+    )
+
+
+def _is_better_header(row: Row, earlier: Row, rows_have_numbers: bool) -> bool:
+    if _n_filled(row) > _n_filled(earlier):
+        lacks_only_index = len(earlier.cells) == len(row.cells) and all(earlier.cells[1:])
+        return rows_have_numbers or not lacks_only_index
+    # A title can be as wide as a narrow table, but it is set apart or marked.
+    is_apart = row.line > earlier.line + 1 and rows_have_numbers
+    is_marked = earlier.cells[0].startswith("# ") or earlier.cells[0].endswith(":")
+    return _n_filled(row) == _n_filled(earlier) and (is_apart or is_marked)
 
 
 def _without_footer(rows: Iterator[Row], header: Row) -> Iterator[Row]:
@@ -83,7 +100,8 @@ def _is_footer(row: Row, above: list[Row], header: Row) -> bool:
     first = next(filter(None, row.cells))
     if _TOTAL.fullmatch(first):  # unless it is an ordinary value, in a row with nothing missing
         is_in_use = any(first in other.cells for other in above)
-        return not is_in_use and (_n_filled(row) < _n_filled(header) or "total" in first.lower())
+        has_total = any("total" in next(filter(None, r.cells)).lower() for r in [*above, row])
+        return not is_in_use and (_n_filled(row) < _n_filled(header) or has_total)
     is_alone = _n_filled(row) == 1 and (len(row.cells) == 1 or _n_filled(header) > 2)
     return is_alone and not _NUMBER.fullmatch(first)
 

@@ -145,6 +145,8 @@ def _refuse_spoilt_numbers(column: Column) -> None:
     is_few = len(strays) <= 2 or column.spread(is_stray).mean() < 0.1
     is_lone = column.spread(is_stray).sum() == 1 and column.spread(column.is_number).sum() > 20
     have_units = len(strays) > _ENOUGH_VALUES and all(map(_WITH_UNIT.fullmatch, strays))
+    if is_stray[column.cells.cat.codes.iloc[0]] and not have_units:
+        cure = f"If that line is the real header, delete what is above it. {cure}"
     if have_units or is_lone or (is_few and column.is_number.sum() > _ENOUGH_VALUES):
         raise ValueError(
             f"Column {column.name!r} looks like numbers, but holds {column.where(is_stray)}. "

@@ -29,7 +29,7 @@ class Problem:
     warnings: list[str]  # what may make the result misleading
 
 
-def problem_from(table: Any, target: Any, task: str | None, drop: Any) -> Problem:
+def problem_from(table: Any, target: Any, task: str | None, drop: Any, keep: Any) -> Problem:
     _check_table(table)
     target = check_column_name(target, table.columns)
     unwanted = [target, *check_column_names(drop, table.columns)]
@@ -39,7 +39,7 @@ def problem_from(table: Any, target: Any, task: str | None, drop: Any) -> Proble
     is_classes = check_choice("task", task, TASKS) == "classification"
     y, warnings = _classes(table[target]) if is_classes else (_quantities(table[target]), [])
     inputs = table.drop(columns=unwanted)
-    identifiers = audit.identifiers(inputs)
+    identifiers = audit.identifiers(inputs.drop(columns=check_column_names(keep, inputs.columns)))
     inputs = inputs.drop(columns=list(identifiers))
     features = Features.of(inputs)
     warnings += [

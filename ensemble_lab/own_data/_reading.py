@@ -1,9 +1,11 @@
 """`read_table`."""
 
+import warnings
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ensemble_lab._parameters import check_choice
@@ -39,4 +41,22 @@ def read_table(
         check_choice("decimal", decimal, [".", ","])
     source = open_table(Path(path).expanduser(), sheet)
     cells = cells_of(source.rows)
-    return typed(cells, decimal, source.usual_decimal, check_column_names(text, cells.columns))
+    table = typed(cells, decimal, source.usual_decimal, check_column_names(text, cells.columns))
+    if _ends_in_sums(table):
+        warnings.warn(
+            f"Left out line {cells.index[-1]}, which holds the columns' sums.", stacklevel=2
+        )
+        return table.iloc[:-1]
+    return table
+
+
+def _ends_in_sums(table: pd.DataFrame) -> bool:
+    """Whether the last row is a total that has no label, or one in another language."""
+    numbers = table.select_dtypes("number").astype(float).replace([np.inf, -np.inf], np.nan)
+    above, last = numbers.iloc[:-1], numbers.iloc[-1]
+    is_sum = (
+        np.isclose(above.sum(), last, rtol=1e-4, atol=0)
+        & ((above.abs() > 0).sum() >= 5)
+        & (last != 0)
+    )
+    return bool(is_sum.any() and is_sum.sum() >= last.notna().sum() / 2)

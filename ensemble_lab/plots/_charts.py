@@ -137,5 +137,6 @@ def reproduced(table: pd.DataFrame, *, title: str = "", ax: Axes | None = None) 
     ax.plot(table["published"], rows, "|", color=RED, markersize=16, mew=2, label="published")
     ax.set(xlabel="test error (%)", title=title, ylim=(len(table) - 0.5, -0.5))
     _name_rows(ax, table.index, percent=False)
-    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, fontsize=9)
+    if not ax.figure.legends:  # panels share one
+        ax.figure.legend(loc="outside lower center", ncols=2)
     return ax

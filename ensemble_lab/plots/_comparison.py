@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -43,7 +44,8 @@ def scores_and_costs(
         for ax, label in zip(others, _COSTS.values(), strict=True):
             ax.set(xscale="log", xlabel=label)
             ax.margins(x=0.12)
-            ax.xaxis.get_major_locator().set_params(numticks=3)  # type: ignore[call-arg]
+            low, high = np.log10(ax.get_xlim())
+            ax.set_xticks(10 ** np.unique([np.ceil(low), np.floor(high)]))  # there is room for two
             ax.xaxis.set_major_formatter(lambda value, _: f"{value:,g}")
             ax.minorticks_off()
         for ax in axes:

@@ -100,7 +100,7 @@ class ShippingScene(Scene):
         self.volumes = np.array(volumes)
         left.set(xlim=(-0.6, 1.6), ylim=(0, 600), ylabel="$ for 1,000 decisions")
         left.set_xticks([0, 1], ["linear", "boosting"])
-        right.set(xscale="log", yscale="log", xlim=volumes[:: len(volumes) - 1], ylim=(5, 3e5))
+        right.set(xscale="log", yscale="log", xlim=volumes[:: len(volumes) - 1], ylim=(5, 5e5))
         right.set(xlabel="decisions a year", ylabel="$ a year")
         for axis in (right.xaxis, right.yaxis):
             axis.set_major_formatter("{x:,.0f}")

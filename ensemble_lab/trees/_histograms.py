@@ -44,7 +44,7 @@ def grow_from_histograms(
     plans, n_nodes, deepest = work.plans, 1, 0
     plans[0, START], plans[0, END], plans[0, DEPTH], plans[0, SLOT] = 0, len(work.rows), 0, 0
     n_free = len(work.free_slots) - 1
-    fill(work.histograms[0], X.bins, work.rows, work.pull, work.curvature)
+    fill(work.histograms[0], X, work.rows, work.pull, work.curvature)
     work.waiting[0] = 0
     n_waiting = int(plan_split(X, n_nodes - 1, rules, work, nodes))
     while n_waiting and n_nodes < 2 * rules.max_leaves - 1:
@@ -55,8 +55,10 @@ def grow_from_histograms(
         # Count only the smaller child. The larger is what remains of the parent.
         plans[larger, SLOT], plans[smaller, SLOT] = plans[parent, SLOT], work.free_slots[n_free]
         rows = work.rows[plans[smaller, START] : plans[smaller, END]]
-        fill(work.histograms[plans[smaller, SLOT]], X.bins, rows, work.pull, work.curvature)
-        subtract(work.histograms[plans[larger, SLOT]], work.histograms[plans[smaller, SLOT]])
+        if may_split(plans[larger], rules):
+            histogram = work.histograms[plans[smaller, SLOT]]
+            fill(histogram, X, rows, work.pull, work.curvature)
+            subtract(work.histograms[plans[larger, SLOT]], histogram, X.n_bins)
         for child in (larger, smaller):
             if plan_split(X, child, rules, work, nodes):
                 work.waiting[n_waiting] = child
@@ -68,11 +70,12 @@ def grow_from_histograms(
 
 
 @step
-def fill(histogram: Array, bins: Array, rows: Array, pull: Array, curvature: Array) -> None:
+def fill(histogram: Array, X: BinnedFeatures, rows: Array, pull: Array, curvature: Array) -> None:
     """One pass over the rows, each of which adds itself to one bin of every feature."""
+    bins = X.bins
     for feature in range(len(histogram)):
-        for bin_ in range(MISSING_BIN + 1):
-            sums = histogram[feature, bin_]
+        for place in range(X.n_bins[feature] + 1):
+            sums = histogram[feature, bin_at(place, X.n_bins[feature])]
             sums[PULL] = sums[CURVATURE] = sums[COUNT] = 0
     for row in rows:
         its_pull, its_curvature = pull[row], curvature[row]
@@ -84,9 +87,16 @@ def fill(histogram: Array, bins: Array, rows: Array, pull: Array, curvature: Arr
 
 
 @step
-def subtract(parent: Array, child: Array) -> None:
+def bin_at(place: int, n_bins: int) -> int:
+    """A feature's own bins, and then the missing one. A 0-or-1 feature need not visit all 256."""
+    return MISSING_BIN if place == n_bins else place
+
+
+@step
+def subtract(parent: Array, child: Array, n_bins: Array) -> None:
     for feature in range(len(parent)):
-        for bin_ in range(MISSING_BIN + 1):
+        for place in range(n_bins[feature] + 1):
+            bin_ = bin_at(place, n_bins[feature])
             for kind in range(3):
                 parent[feature, bin_, kind] -= child[feature, bin_, kind]
 
@@ -100,6 +110,11 @@ def promise(pull: float, curvature: float, rules: HistogramRules) -> float:
 
 
 @step
+def may_split(plan: Array, rules: HistogramRules) -> bool:
+    return plan[DEPTH] < rules.max_depth and plan[END] - plan[START] >= 2 * rules.min_samples_leaf
+
+
+@step
 def plan_split(
     X: BinnedFeatures, node: int, rules: HistogramRules, work: Work, nodes: Nodes
 ) -> bool:
@@ -109,9 +124,10 @@ def plan_split(
     nodes.children_left[node] = nodes.children_right[node] = LEAF
     nodes.feature[node] = nodes.threshold[node] = UNDEFINED
     nodes.missing_go_to_left[node], nodes.n_node_samples[node] = False, n_rows
-    if plan[DEPTH] == rules.max_depth or n_rows < 2 * rules.min_samples_leaf:
+    if not may_split(plan, rules):
         return False
-    for bin_ in range(MISSING_BIN + 1):
+    for place in range(X.n_bins[0] + 1):
+        bin_ = bin_at(place, X.n_bins[0])
         pull, curvature = pull + histogram[0, bin_, PULL], curvature + histogram[0, bin_, CURVATURE]
     best = unsplit = promise(pull, curvature, rules)
     for feature in range(len(histogram)):

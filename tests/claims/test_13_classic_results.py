@@ -6,7 +6,7 @@ lesson = lesson_fixture("13", n_seeds=4)
 
 
 def agrees(table):
-    return (table["ours"] - table["published"]).abs() <= 0.5 + 3 * table["standard error"]
+    return table["same"]
 
 
 def test_bagging_reproduces(lesson):

@@ -44,6 +44,11 @@ def with_tests(source):
     )
 
 
+def merged(content):
+    sources = [cell["source"] for cell in content["cells"] if grade_id(cell)]
+    return {"cells": [code("\n".join(sources))]}
+
+
 def without_metadata():
     cells = [{"cell_type": c["cell_type"], "source": c["source"]} for c in notebook()["cells"]]
     return {"cells": [cell for cell in cells if not cell["source"].startswith("check(")][1:]}
@@ -96,6 +101,7 @@ CLASS = {
     "crash": (lambda: answering(f"import ctypes; ctypes.string_at(0)\n{RIGHT}"), ONE_LOST),
     "crash-inside": (lambda: inside("import os; os._exit(0)"), ONE_LOST),
     "=1+1 <img src=x>": (lambda: inside("raise ValueError('<script>alert(1)</script>')"), ONE_LOST),
+    "merged": (lambda: merged(answering("def plurality(votes:\n return")), ONE_LOST),
     "named-mistake": (lambda: inside("return [np.bincount(v).argmax() for v in votes]"), ONE_LOST),
     "warnings": (
         lambda: answering(NOISY + RIGHT + WARNS),

@@ -28,6 +28,7 @@ LAYOUTS = {
     "a wrapper": (["week 1/ann/a.ipynb", "week 1/bo/a.ipynb"], ["ann", "bo"]),
     "plain files": (["ann.ipynb", "bo_2.ipynb"], ["ann", "bo_2"]),
     "Canvas": (["annlee_12_345_01_voting.ipynb", "bo_LATE_7_89_x-1.ipynb"], ["annlee", "bo"]),
+    "not Canvas": (["ml_26_3_ann.ipynb", "ml_26_3_bo.ipynb"], ["ml_26_3_ann", "ml_26_3_bo"]),
     "namesakes": (["annlee_12_345_a.ipynb", "annlee_13_9_a.ipynb"], ["annlee (12)", "annlee (13)"]),
     "Moodle": (["Zoë O'Neil_55_assignsubmission_file_01_2_a.ipynb"], ["Zoë O'Neil"]),
     "Moodle folders": (["Ann Lee_55_assignsubmission_file_/a.ipynb"], ["Ann Lee"]),
@@ -118,7 +119,7 @@ def test_of_several_files_the_best_counts_and_the_rest_are_noted():
     (best,) = one_for_each_exercise([row("a", None), row("b", 0), row("c", 4)])
     assert (best.file, best.notes) == (
         "c",
-        ("also handed in b (score 0)", "also handed in a (empty file)"),
+        ("also handed in 'b' (score 0)", "also handed in 'a' (empty file)"),
     )
 
 

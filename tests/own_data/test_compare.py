@@ -21,8 +21,8 @@ def table_of(name):
     return pd.concat(datasets.load(name), axis=1)
 
 
-def problem(table, target="species", task=None, drop=()):
-    return problem_from(table, target, task, drop)
+def problem(table, target="species", task=None, keep=()):
+    return problem_from(table, target, task, (), keep)
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +117,7 @@ def test_warnings():
     ]
     assert all(w.startswith(start) for w, start in zip(found.warnings, expected, strict=True))
     assert found.features.names == [*birds.columns[:-1], "price", "code"]
+    assert "row" in problem(spoilt, keep="row").features.names
     leak = table_of("concrete").assign(psi=lambda table: 145 * table["strength_mpa"])
     assert problem(leak, "strength_mpa").warnings[0].startswith("'psi' gives the target away")
 

@@ -110,6 +110,17 @@ def test_a_footer_is_left_out_and_mentioned(clean, read, footer):
         pd.testing.assert_frame_equal(read(as_text(clean) + footer), clean)
 
 
+@pytest.mark.parametrize("footer", [",45,10", "Summe,45,10", "Total,45,10\nAverage,4.5,1"])
+def test_sums_are_left_out_whatever_they_are_called(read, footer):
+    with pytest.warns(UserWarning, match="Left out line"):
+        assert len(read("n,a,b\n" + "".join(f"r{k},{k},1\n" for k in range(10)) + footer)) == 10
+
+
+def test_a_header_that_may_be_a_title_is_mentioned(read):
+    with pytest.warns(UserWarning, match="Took line 1 for the header"):
+        read("Author,me\n\nx,y\na,b\n")
+
+
 def test_real_categories_stay_categories(read):
     table = read("drug,region,cars,zip,dose\nNone,NA,None,01234,?\nnull,EU,2,99999,2\n")
     assert table.iloc[0, :4].tolist() == ["None", "NA", "None", "01234"]
@@ -134,6 +145,10 @@ def test_na_that_could_be_either_is_mentioned(read):
         ("a;b\n1,234;7\n", {"decimal": "."}, [1234, 7]),
         ("a;b\n−1\u00a0234,5;1,5E-3\n", {}, [-1234.5, 0.0015]),
         ("2019,2020\n1,2\n", {}, [1, 2]),
+        ("Survey, spring\n\nx,y\n1,2\n2,3\n", {}, [1, 2]),
+        ("Source:,ONS\nx,y\na,b\n", {}, ["a", "b"]),
+        ("# x,y\n1,2\n", {}, [1, 2]),
+        (",y\n0,5\n1,6\n", {}, [0, 5]),
         (",a,b\nx,y,z\n", {}, ["x", "y", "z"]),
         ('a,b\n"two\nlines, ""quoted""",TRUE\n', {}, ['two\nlines, "quoted"', True]),
     ],

@@ -71,6 +71,7 @@ def _people(rng: np.random.Generator, n_rows: int) -> tuple[Array, Array]:
 def _group_cases(rng: np.random.Generator) -> Iterator[Case]:
     y, flagged = np.array([[1, 1, 0, 1, 0], [1, 0, 0, 1, 1]], dtype=bool)
     yield {"y": y, "flagged": flagged, "groups": np.array(["north"] * 3 + ["south"] * 2)}
+    yield {"y": y, "flagged": ~flagged, "groups": np.array(["north"] * 3 + ["south"] * 2)}
     for _ in range(12):
         y, groups = _people(rng, 15)
         yield {"y": y, "flagged": rng.random(15) < 0.6, "groups": groups}
@@ -197,7 +198,7 @@ def _race_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"errors": errors, "sizes": np.array([1, 900, 40])}
     for _ in range(14):
         # Each model trails the best by a set number of standard errors, and the worse are smaller.
-        lags = np.array([0, 0.4, 0.95, 1.4, 1.9, 5])[:, None]
+        lags = np.array([0, 0.4, 0.95, 1.06, 1.9, 5])[:, None]
         noise = rng.normal(size=(6, 5)) * (lags > 0)
         noise -= noise.mean(axis=1, keepdims=True)
         gaps = noise + lags * noise.std(axis=1, ddof=1, keepdims=True) / np.sqrt(5)
@@ -260,13 +261,15 @@ def _switch_cases(rng: np.random.Generator) -> Iterator[Case]:
     for n_rows in [5, *[15] * 12]:
         y, groups = _people(rng, n_rows)
         p_old, p_new = (rng.integers(100, size=(2, n_rows)) + 0.5) / 100
+        fn_cost = int(rng.choice([3, 4]))
+        p_new[y.argmax()] = 0.25  # exactly the threshold, when a miss costs 3
         yield {
             "y": y,
             "p_old": p_old,
             "p_new": p_new,
             "groups": groups,
             "fp_cost": 1,
-            "fn_cost": int(rng.choice([3, 4])),
+            "fn_cost": fn_cost,
             "recall_by_group": recall_by_group,
         }
 
@@ -292,6 +295,10 @@ case_for_switching = CodeTask(
             (
                 "Your threshold is upside down. When misses cost more, it must be low.",
                 lambda **case: _case(**case, threshold=case["fn_cost"] / (1 + case["fn_cost"])),
+            ),
+            (
+                "You do not flag a probability that equals the threshold. Use `>=`.",
+                lambda **case: _case(**case, threshold=1 / (1 + case["fn_cost"]) + 1e-9),
             ),
             (
                 "Your saving has the wrong sign. It is the old cost minus the new.",
