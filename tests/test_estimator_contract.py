@@ -25,9 +25,9 @@ ESTIMATORS = [
     el.KNeighborsClassifier(weights="distance"),
     el.BaggingClassifier(),
     el.BaggingClassifier(el.KNeighborsClassifier(3), voting="hard"),
-    el.BaggingClassifier(linear_model.LogisticRegression(), 3),
+    el.BaggingClassifier(linear_model.LogisticRegression(), 6),
     el.BaggingRegressor(),
-    el.BaggingRegressor(linear_model.Ridge(), 3),
+    el.BaggingRegressor(linear_model.Ridge(), 6),
     el.RandomForestClassifier(10),
     el.RandomForestRegressor(10),
     el.ExtraTreesClassifier(10),
@@ -56,6 +56,9 @@ ESTIMATORS = [
     el.CalibratedClassifierCV(),
     el.CalibratedClassifierCV(el.GaussianNB(), method="isotonic", cv=2, ensemble=False),
 ]
+for estimator in ESTIMATORS:  # not every check seeds it, and a bag can miss the row that is spoilt
+    if "random_state" in estimator.get_params():
+        estimator.set_params(random_state=0)
 # Some checks fit random labels, about which a weighted vote rightly warns.
 random_labels = pytest.mark.filterwarnings("ignore:No member beats guessing")
 

@@ -45,7 +45,7 @@ class Voting(NamedMembers):
         if isinstance(self.weights, str):
             rule = check_choice("weights", self.weights, self._rules)
             self.cv_scores_ = self._cross_validate(X, y, row_weights, groups)
-            weights = self._weights_by_rule(rule, len(y))
+            weights = self._weights_by_rule(rule, check_weights(row_weights, len(y)))
         else:
             weights = self._given_weights()
         self.weights_ = weights / weights.sum()
@@ -63,9 +63,10 @@ class Voting(NamedMembers):
                 scores.append([members.score(self, y[test], answer, weights) for answer in said])
         return np.transpose(scores)
 
-    def _weights_by_rule(self, rule: str, n_rows: int) -> Array:
+    def _weights_by_rule(self, rule: str, row_weights: Array) -> Array:
         scores = np.maximum(self.cv_scores_.mean(axis=1), 0)
         if rule == "log_odds":  # a perfect record on n rows counts as half a mistake
+            n_rows = row_weights.sum() / min(1, row_weights[row_weights > 0].min())
             scores = log_odds_weights(
                 np.minimum(scores, 1 - 0.5 / n_rows), max(len(self.classes_), 2)
             )

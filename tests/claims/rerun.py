@@ -1,5 +1,6 @@
 """Run a lesson's own cells under many seeds, to test its prose on its real experiments."""
 
+import os
 import re
 from types import SimpleNamespace
 from unittest import mock
@@ -26,6 +27,7 @@ def run_lesson(number, seed):
 
 def lesson_fixture(number, n_seeds):
     """The lesson at seeds 0, 1, 2 and so on. The tests of one seed stay on one worker."""
+    n_seeds = int(os.environ.get("CLAIM_SEEDS", n_seeds))
     marks = [pytest.mark.xdist_group(f"{number}-{seed}") for seed in range(n_seeds)]
     seeds = [pytest.param(seed, marks=[mark, pytest.mark.slow]) for seed, mark in enumerate(marks)]
 

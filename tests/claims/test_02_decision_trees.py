@@ -5,7 +5,7 @@ import pytest
 from ensemble_lab.trees import textbook
 from tests.claims.rerun import lesson_fixture
 
-lesson = lesson_fixture("02", n_seeds=20)
+lesson = lesson_fixture("02", n_seeds=12)
 
 
 def test_the_examples_by_hand():

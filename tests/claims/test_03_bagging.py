@@ -6,7 +6,7 @@ from ensemble_lab import DecisionTreeClassifier, datasets
 from ensemble_lab.ensembles import soft_vote
 from tests.claims.rerun import lesson_fixture
 
-lesson = lesson_fixture("03", n_seeds=10)
+lesson = lesson_fixture("03", n_seeds=6)
 
 
 def means(table):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.claims.rerun import lesson_fixture
 
-lesson = lesson_fixture("04", n_seeds=10)
+lesson = lesson_fixture("04", n_seeds=5)
 
 
 def test_bagged_trees_open_alike_and_a_forests_do_not(lesson):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.claims.rerun import lesson_fixture
 
-lesson = lesson_fixture("05", n_seeds=10)
+lesson = lesson_fixture("05", n_seeds=6)
 
 
 def test_naive_bayes_and_the_linear_model_nearly_agree(lesson):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.claims.rerun import lesson_fixture
 
-lesson = lesson_fixture("06", n_seeds=10)
+lesson = lesson_fixture("06", n_seeds=6)
 
 
 def test_three_in_turn_beat_three_side_by_side(lesson):

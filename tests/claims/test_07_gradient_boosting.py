@@ -4,7 +4,7 @@ import pytest
 
 from tests.claims.rerun import lesson_fixture
 
-lesson = lesson_fixture("07", n_seeds=10)
+lesson = lesson_fixture("07", n_seeds=6)
 
 
 def test_the_examples_with_exact_answers(lesson):

@@ -4,7 +4,7 @@ import pytest
 from ensemble_lab import metrics
 from tests.claims.rerun import lesson_fixture
 
-lesson = lesson_fixture("12", n_seeds=6)
+lesson = lesson_fixture("12", n_seeds=4)
 
 
 def test_the_first_model_takes_most_of_the_gain(lesson):

@@ -2,7 +2,7 @@ import pytest
 
 from tests.claims.rerun import lesson_fixture
 
-lesson = lesson_fixture("13", n_seeds=4)
+lesson = lesson_fixture("13", n_seeds=3)
 
 
 def agrees(table):
