@@ -4,16 +4,28 @@ import numpy as np
 
 from ensemble_lab._types import Array
 
+_NEARLY = 1 - 1e-12
+
 
 def level_ties(shares: Array) -> Array:
     """Make shares that differ from the largest only by rounding equal to it.
 
     Without this, 0.1 + 0.2 would beat 0.3, and the winner would depend on the order of a sum.
     """
-    largest = shares.max(axis=-1, keepdims=True)
-    return np.where(shares >= largest * (1 - 1e-12), largest, shares)
+    largest = _largest(shares)
+    return np.where(shares >= largest * _NEARLY, largest, shares)
+
+
+def first_best(shares: Array) -> Array:
+    """The place of the largest share, or of the first that ties with it."""
+    return (shares >= _largest(shares) * _NEARLY).argmax(axis=-1)
 
 
 def winner(shares: Array, classes: Array) -> Array:
     """The class with the largest share. A tie goes to the one that comes first."""
-    return classes[level_ties(shares).argmax(axis=-1)]
+    return classes[first_best(shares)]
+
+
+def _largest(shares: Array) -> Array:
+    # NumPy is ten times slower along a short last axis than along the first, so turn the table.
+    return np.ascontiguousarray(shares.T).max(axis=0).T[..., None]

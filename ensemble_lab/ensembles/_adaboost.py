@@ -1,7 +1,7 @@
 """AdaBoost (Freund and Schapire 1997), SAMME for many classes, and Real AdaBoost."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from itertools import accumulate
 from typing import Any, Self
@@ -128,10 +128,11 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
         """For the training data: the rows' weights at the start, and then after each round."""
         X = self._read(X)
         numbers, given = self._numbers(y, X.shape[0]), check_weights(sample_weight, X.shape[0])
-        weights = as_shares(given)
+        weights, examiner = as_shares(given), self._examiner(X)
         yield weights
-        for scores in self._member_scores(X):
-            weights = _next_weights(weights, scores, numbers)
+        for member, say in zip(self.estimators_, self.estimator_weights_, strict=True):
+            _, backing = self._judge(examiner, member, numbers)
+            weights = _next_weights(weights, say * backing)
             yield weights
 
     def margins(self, X: Table, y: Any) -> Array:
@@ -156,17 +157,14 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
         self, X: Table, numbers: Array, given: Array
     ) -> Iterator[tuple[Model, float, float]]:
         """Each round's member, weighted error and entry in `estimator_weights_`."""
-        rate, rng = (
-            check_positive("learning_rate", self.learning_rate),
-            generator_from(self.random_state),
-        )
-        trainer = members.trainer_for(self, self.estimator_, X, self.classes_[numbers], None)
-        examiner, weights, total_say = self._examiner(X), as_shares(given), 0.0
+        rate = check_positive("learning_rate", self.learning_rate)
+        fit_member, examiner = self._member_fitter(X, numbers), self._examiner(X)
+        weights, total_weight, total_say = as_shares(given), given.sum(), 0.0
         for _ in range(check_whole("n_estimators", self.n_estimators)):
             # Scaled back up, since a penalised member would take tiny weights for scant data.
-            member = self._fit_member(trainer, weights * given.sum(), rng)
-            answer = examiner.ask(member, None)
-            error = float(weights[answer.argmax(axis=1) != numbers].sum())
+            member = fit_member(weights * total_weight)
+            is_wrong, backing = self._judge(examiner, member, numbers)
+            error = float(weights @ is_wrong)
             if error >= 1 - 1 / self.n_classes_ - _TINY:
                 return
             say = rate if self._real else rate * 2 * member_say(max(error, _TINY), self.n_classes_)
@@ -174,16 +172,33 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
             yield member, error, say
             if error == 0:
                 return
-            weights = _next_weights(weights, self._scores(answer, say), numbers)
+            weights = _next_weights(weights, say * backing)
             total_say += say
 
-    def _fit_member(self, trainer: Any, weights: Array, rng: np.random.Generator) -> Model:
-        seed = int(rng.integers(2**31))
-        if members.takes_weights(self.estimator_):
-            return trainer.fit(Bag(np.flatnonzero(weights), None, seed), weights)
-        return trainer.fit(
-            Bag(rng.choice(len(weights), len(weights), p=as_shares(weights)), None, seed)
-        )
+    def _member_fitter(self, X: Table, numbers: Array) -> Callable[[Array], Model]:
+        """From a round's weights to its member."""
+        trainer = members.trainer_for(self, self.estimator_, X, self.classes_[numbers], None)
+        rng, n_rows = generator_from(self.random_state), len(numbers)
+
+        def by_weighting(weights: Array) -> Model:
+            return trainer.fit_weighted(weights, rng)
+
+        def by_drawing(weights: Array) -> Model:
+            seed = int(rng.integers(2**31))
+            return trainer.fit(Bag(rng.choice(n_rows, n_rows, p=as_shares(weights)), None, seed))
+
+        return by_weighting if members.takes_weights(self.estimator_) else by_drawing
+
+    def _judge(
+        self, examiner: members.Examiner, member: Model, numbers: Array
+    ) -> tuple[Array, Array]:
+        """Where a member is wrong, and how much it backs each row's true class, per unit of say."""
+        if not self._real:
+            is_wrong = (examiner.votes(member) != numbers).astype(float)
+            return is_wrong, 0.5 - is_wrong
+        answer = examiner.ask(member, None)
+        backing = self._scores(answer, say=1)[np.arange(len(numbers)), numbers]
+        return answer.argmax(axis=1) != numbers, backing
 
     def _scores(self, answer: Array, say: float) -> Array:
         """What one member adds to each class's total, centred on zero."""
@@ -191,9 +206,12 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
         return say * (backing - backing.mean(axis=1, keepdims=True))
 
     def _member_scores(self, X: Table) -> Iterator[Array]:
-        examiner = self._examiner(X)
+        examiner, by_vote = self._examiner(X), self._scores(np.eye(self.n_classes_), say=1)
         for member, say in zip(self.estimators_, self.estimator_weights_, strict=True):
-            yield self._scores(examiner.ask(member, None), say)
+            if self._real:
+                yield self._scores(examiner.ask(member, None), say)
+            else:
+                yield (say * by_vote).take(examiner.votes(member), axis=0)
 
     def _staged_scores(self, X: Table) -> Iterator[Array]:
         return accumulate(self._member_scores(self._read(X)))
@@ -229,10 +247,11 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
         return members.tags_for(super().__sklearn_tags__(), [self._template()])
 
 
-def _next_weights(weights: Array, scores: Array, numbers: Array) -> Array:
+def _next_weights(weights: Array, support: Array) -> Array:
+    if weights.min() > 0:
+        return np.maximum(reweight(weights, support), _LIGHTEST)
     counted, new = weights > 0, np.zeros(len(weights))
-    support = scores[np.arange(len(numbers)), numbers]
-    new[counted] = np.maximum(reweight(weights[counted], support[counted]), _LIGHTEST)
+    new[counted] = _next_weights(weights[counted], support[counted])
     return new
 
 

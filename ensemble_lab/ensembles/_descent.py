@@ -29,11 +29,11 @@ from ensemble_lab.ensembles import _losses as losses
 from ensemble_lab.ensembles._sampling import hold_out
 from ensemble_lab.trees._predict import as_columns
 
-Grow = Callable[[Array, Array, Array], Model]  # from residuals, curvatures and weights to a tree
+# From residuals, curvatures and weights to a tree, and the leaf of each row.
+Grow = Callable[[Array, Array, Array], tuple[Model, Array]]
 
 
 class Problem(NamedTuple):
-    columns: Array  # X, one feature to a row
     y: Array
     loss: losses.Loss
     grow: Grow
@@ -42,15 +42,14 @@ class Problem(NamedTuple):
 
 def boosting_round(problem: Problem, scores: Array, weights: Array, rate: float) -> list[Model]:
     """Fit a tree to each column of residuals, and move `scores` a little way along it."""
-    columns, y, loss, grow, l2 = problem
+    y, loss, grow, l2 = problem
     residuals, curvatures = loss.slopes(y, scores)
     trees = []
     for k, (residual, curvature) in enumerate(zip(residuals.T, curvatures.T, strict=True)):
-        tree = grow(residual, curvature, weights)
-        leaves = tree.tree_.leaves(columns)
+        tree, leaves = grow(residual, curvature, weights)
         steps = loss.steps(leaves, y - scores[:, k], residual, curvature, weights, l2)
         tree.tree_.set_leaf_values(steps)
-        scores[:, k] += rate * steps[leaves]
+        scores[:, k] += (rate * steps)[leaves]
         trees.append(tree)
     return trees
 
@@ -82,11 +81,9 @@ class Descent(BaseEstimator):
         y, self._loss = self._read_target(y, len(X))
         rng = generator_from(self.random_state)
         weights, held = self._hold_out(y, check_weights(sample_weight, len(X)), rng)
-        problem = Problem(as_columns(X), y, self._loss, self._grower(X, weights, rng), self._l2())
-        self._start, self._rate = (
-            self._loss.start(y, weights),
-            check_positive("learning_rate", self.learning_rate),
-        )
+        problem = Problem(y, self._loss, self._grower(as_columns(X), weights, rng), self._l2())
+        self._start = self._loss.start(y, weights)
+        self._rate = check_positive("learning_rate", self.learning_rate)
         self.estimators_ = np.array(self._descend(problem, weights, held, rng), dtype=object)
         return self
 
@@ -98,9 +95,8 @@ class Descent(BaseEstimator):
         scores, rounds = np.tile(self._start, (len(weights), 1)), []
         train_loss, validation_loss, n_useful = [], [], n_rounds
         for _ in range(n_rounds):
-            rounds.append(
-                boosting_round(problem, scores, self._subsample(weights, rng), self._rate)
-            )
+            drawn = self._subsample(weights, rng)
+            rounds.append(boosting_round(problem, scores, drawn, self._rate))
             per_row = self._loss.per_row(problem.y, scores)
             train_loss.append(_mean(per_row, weights))
             if held is not None:
@@ -121,11 +117,8 @@ class Descent(BaseEstimator):
         if not self._stops_early(len(y)):
             return weights, None
         rows, is_held = np.flatnonzero(weights), np.zeros(len(y), bool)
-        is_held[
-            rows[
-                hold_out(y[rows] if hasattr(self, "classes_") else np.zeros(len(rows)), share, rng)
-            ]
-        ] = True
+        strata = y[rows] if hasattr(self, "classes_") else np.zeros(len(rows))
+        is_held[rows] = hold_out(strata, share, rng)
         return weights * ~is_held, weights * is_held
 
     def _subsample(self, weights: Array, rng: np.random.Generator) -> Array:
@@ -163,7 +156,9 @@ class Descent(BaseEstimator):
 
 
 def _mean(per_row: Array, weights: Array) -> float:
-    return float(np.average(np.where(weights > 0, per_row, 0), weights=weights))
+    if not np.isfinite(per_row.max()):  # a row without weight must not bring infinity in
+        per_row = np.where(weights > 0, per_row, 0)
+    return float(np.einsum("i,i", per_row, weights) / weights.sum())
 
 
 class DescentRegressor(RegressorMixin, Descent):

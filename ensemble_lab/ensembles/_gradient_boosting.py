@@ -1,6 +1,5 @@
 """Gradient boosting (Friedman 2001) on exact trees, which try every threshold."""
 
-import copy
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -51,20 +50,18 @@ class GradientBoosting(Descent):
     def _stops_early(self, n_rows: int) -> bool:
         return self.n_iter_no_change is not None
 
-    def _grower(self, X: Array, weights: Array, rng: np.random.Generator) -> Grow:
-        ordered = presort(X)
+    def _grower(self, columns: Array, weights: Array, rng: np.random.Generator) -> Grow:
         template = DecisionTreeRegressor(
             max_depth=self.max_depth,
             min_samples_split=self.min_samples_split,
             min_samples_leaf=self.min_samples_leaf,
             max_features=self.max_features,
         )
-        self._with_columns(template)
+        grower = self._with_columns(template)._grower(presort(columns.T))
 
-        def grow(residuals: Array, _curvatures: Array, weights: Array) -> Model:
-            tree = copy.copy(template)
-            tree.random_state = int(rng.integers(2**31))
-            return tree._fit_sorted(ordered, residuals, weights)
+        def grow(residuals: Array, _curvatures: Array, weights: Array) -> tuple[Model, Array]:
+            tree = template._twin(int(rng.integers(2**31)))._grow(grower, residuals, weights)
+            return tree, tree.tree_.leaves(columns)
 
         return grow
 

@@ -1,6 +1,5 @@
 """Gradient boosting on binned features, as in LightGBM and XGBoost."""
 
-import copy
 from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
@@ -10,9 +9,9 @@ from ensemble_lab._parameters import check_flag, check_range, check_whole
 from ensemble_lab._types import Array, Model, Seed
 from ensemble_lab.ensembles._descent import Descent, DescentClassifier, DescentRegressor, Grow
 from ensemble_lab.trees import DecisionTreeRegressor
-from ensemble_lab.trees._bins import MISSING_BIN, into_bins
-from ensemble_lab.trees._histogram_tree import HistogramGrower
-from ensemble_lab.trees._histograms import HistogramRules
+from ensemble_lab.trees._bins import MOST_BINS
+from ensemble_lab.trees._histogram_grower import HistogramGrower
+from ensemble_lab.trees._histogram_search import HistogramRules
 
 _MANY_ROWS = 10_000  # above this, early stopping is on unless it is turned off
 
@@ -50,15 +49,15 @@ class HistGradientBoosting(Descent):
     def _l2(self) -> float:
         return float(check_range("l2_regularization", self.l2_regularization, high=np.inf))
 
-    def _grower(self, X: Array, weights: Array, rng: np.random.Generator) -> Grow:
-        check_range("max_bins", check_whole("max_bins", self.max_bins, 2), 2, MISSING_BIN)
-        grower = HistogramGrower(into_bins(X, weights > 0, self.max_bins), self._rules(len(X)))
+    def _grower(self, columns: Array, weights: Array, rng: np.random.Generator) -> Grow:
+        check_range("max_bins", check_whole("max_bins", self.max_bins, 2), 2, MOST_BINS)
+        grower = HistogramGrower(columns, weights > 0, self.max_bins, self._rules(len(weights)))
         template = self._with_columns(DecisionTreeRegressor())
 
-        def grow(residuals: Array, curvatures: Array, weights: Array) -> Model:
-            tree = copy.copy(template)
-            tree.tree_ = grower.grow(residuals, curvatures, weights)
-            return tree
+        def grow(residuals: Array, curvatures: Array, weights: Array) -> tuple[Model, Array]:
+            tree = template._twin()
+            tree.tree_, leaves = grower.grow(residuals, curvatures, weights)
+            return tree, leaves
 
         return grow
 

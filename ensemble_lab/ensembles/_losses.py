@@ -112,10 +112,14 @@ class TwoClassLogLoss(Loss):
         return np.diff(_log_shares(y, weights))
 
     def per_row(self, y: Array, scores: Array) -> Array:
-        return np.logaddexp(0, (1 - 2 * y) * scores[:, 0])
+        against = (1 - 2 * y) * scores[:, 0]
+        if against.max() < 700:  # no overflow, and several times quicker than the careful way
+            return np.log1p(np.exp(against))
+        return np.logaddexp(0, against)
 
     def slopes(self, y: Array, scores: Array) -> tuple[Array, Array]:
-        p = expit(scores)
+        with np.errstate(over="ignore"):  # SciPy's expit gives the same, at a quarter of the speed
+            p = 1 / (1 + np.exp(-scores))
         return y[:, None] - p, p * (1 - p)
 
     def probabilities(self, scores: Array) -> Array:

@@ -4,7 +4,6 @@ Any scikit-learn estimator or pipeline can be a member. It gets X as the user ga
 original labels. Our own trees take a short cut: X is checked and sorted once for all of them.
 """
 
-import copy
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -20,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ensemble_lab._inputs import check_columns, check_features
 from ensemble_lab._parameters import check_n_jobs
-from ensemble_lab._ties import winner
+from ensemble_lab._ties import first_best
 from ensemble_lab._types import Array, Model, Table
 from ensemble_lab.ensembles._combine import ballots
 from ensemble_lab.ensembles._sampling import Bag
@@ -107,6 +106,10 @@ class Trainer:
             )
         return member.fit(X, y, **{_weight_argument(member): weights[bag.rows]})
 
+    def fit_weighted(self, weights: Array, rng: np.random.Generator) -> Model:
+        """A member fitted on all the rows to which these weights give any."""
+        return self.fit(Bag(np.flatnonzero(weights), None, int(rng.integers(2**31))), weights)
+
 
 class TreeTrainer:
     """Fits copies of one of our trees. A bag becomes row weights, so no row is copied."""
@@ -116,19 +119,23 @@ class TreeTrainer:
     ) -> None:
         self.template, self.names = clone(template), names
         self.target = self.template._encode(y, len(X))
-        self.X = presort(X)
+        self.grower = self.template._grower(presort(X))
         self.weights = np.ones(len(X)) if weights is None else weights
+        if names is not None:
+            self.template.feature_names_in_ = names
 
-    def fit(self, bag: Bag, weights: Array | None = None) -> Model:
-        tree = copy.copy(self.template)
-        tree.random_state = bag.seed
-        if self.names is not None:
-            tree.feature_names_in_ = _names_of(self.names, bag.features)
-        X = self.X if bag.features is None else self.X.take(bag.features)
+    def fit(self, bag: Bag) -> Model:
+        tree, grower = self.template._twin(bag.seed), self.grower
+        if bag.features is not None:
+            if self.names is not None:
+                tree.feature_names_in_ = _names_of(self.names, bag.features)
+            grower = tree._grower(grower.X.take(bag.features))
         times_drawn = np.bincount(bag.rows, minlength=len(self.target))
-        return tree._fit_sorted(
-            X, self.target, times_drawn * (self.weights if weights is None else weights)
-        )
+        return tree._grow(grower, self.target, times_drawn * self.weights)
+
+    def fit_weighted(self, weights: Array, rng: np.random.Generator) -> Model:
+        # Starting a generator for each tree would take half as long as growing a stump.
+        return self.template._twin(rng)._grow(self.grower, self.target, weights)
 
 
 def trainer_for(
@@ -156,13 +163,19 @@ class Examiner:
             return self._ask_tree(member, features, rows)
         return answer(member, take(self.X, rows, features), self.classes, self.hard)
 
+    def votes(self, member: Model) -> Array:
+        """The number of the class that a member, given all the features, names for each row."""
+        if self.are_our_trees:
+            return first_best(member.tree_.value[:, 0]).take(member.tree_.leaves(self.X))
+        return self.ask(member, None).argmax(axis=1)
+
     def _ask_tree(self, tree: Model, features: Array | None, rows: Array | None) -> Array:
         columns = self.X if features is None else self.X.take(features, axis=0)
-        values = tree.tree_.values(columns if rows is None else columns.take(rows, axis=1))
+        leaves = tree.tree_.leaves(columns if rows is None else columns.take(rows, axis=1))
+        by_node = tree.tree_.value[:, 0]
         if self.hard:
-            numbers = np.arange(values.shape[1])
-            return ballots(winner(values, numbers), numbers)
-        return values
+            by_node = ballots(first_best(by_node), np.arange(by_node.shape[1]))
+        return by_node.take(leaves, axis=0)
 
 
 def answer(member: Model, X: Table, classes: Array | None, hard: bool) -> Array:
@@ -236,10 +249,8 @@ def take(X: Table, rows: Array | None, features: Array | None) -> Table:
     return X.iloc[:, features].set_axis(_names_of(X.columns.to_numpy(), features), axis=1)
 
 
-def _names_of(names: Array, features: Array | None) -> Array:
+def _names_of(names: Array, features: Array) -> Array:
     """The names of drawn features. One that was drawn again gets a number, to stay unique."""
-    if features is None:
-        return names
     if not all(isinstance(name, str) for name in names):
         return np.arange(len(features))
     seen: Counter[str] = Counter()

@@ -11,10 +11,12 @@ from ensemble_lab.metrics._classes import one_against_rest, pooled, total_weight
 from ensemble_lab.metrics._ranking import Sweep, pr_area, roc_area
 from ensemble_lab.metrics._reading import (
     Scored,
+    as_binary,
     column_labels,
     read_labels,
     read_ranking,
     read_scores,
+    with_both_classes,
 )
 
 
@@ -132,7 +134,7 @@ def _area(
     truth = read_labels("y_true", y_true)
     scores = read_scores("y_score", y_score, len(truth))
     if scores.ndim == 1 or (scores.shape[1] == 2 and len(np.unique(truth)) <= 2):
-        return area(read_ranking(truth, scores, pos_label, weights))
+        return area(with_both_classes(as_binary(truth, scores, pos_label, weights)))
     if pos_label is not None:
         raise ValueError(
             "pos_label is for two classes. Leave it out, or pass y_true == that class and its "

@@ -88,7 +88,15 @@ def read_binary(
     y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any, name: str = "y_score"
 ) -> Scored:
     labels = read_labels("y_true", y_true)
-    scores = read_scores(name, y_score, len(labels))
+    return as_binary(
+        labels, read_scores(name, y_score, len(labels)), pos_label, sample_weight, name
+    )
+
+
+def as_binary(
+    labels: Array, scores: Array, pos_label: Any, sample_weight: Any, name: str = "y_score"
+) -> Scored:
+    """`read_binary`, for labels and scores that were read already."""
     is_positive = positives(labels, pos_label)
     if scores.ndim == 2:
         raise ValueError(
@@ -103,7 +111,10 @@ def read_binary(
 
 def read_ranking(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> Scored:
     """As `read_binary`, for measures that compare the classes and so need both."""
-    scored = read_binary(y_true, y_score, pos_label, sample_weight)
+    return with_both_classes(read_binary(y_true, y_score, pos_label, sample_weight))
+
+
+def with_both_classes(scored: Scored) -> Scored:
     if scored.is_positive.all() or not scored.is_positive.any():
         raise ValueError(
             "Only one class is present in y_true (among rows with any weight), so this is "

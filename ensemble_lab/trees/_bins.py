@@ -5,15 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble_lab._types import Array
+from ensemble_lab.trees._compile import kernel
 from ensemble_lab.trees.textbook import midpoints
 
-MISSING_BIN = 255  # so that a bin's number fits in one byte
+MOST_BINS = 255  # with one more after them for missing values, a bin's number fits in one byte
+TOGETHER = 4  # the features that are counted in one pass over the rows
 
 
 class BinnedFeatures(NamedTuple):
-    bins: Array  # [row, feature]
+    """Constant features are added at the end, to make their number a multiple of TOGETHER."""
+
+    bins: Array  # [feature, row]
     edges: Array  # [feature, bin]: the largest value in the bin; infinity for the last one
-    n_bins: Array  # [feature], without the bin for missing values
+    starts: Array  # [feature]: where its bins start in a histogram, and last where they all end
 
 
 def bin_edges(x: Array, max_bins: int) -> Array:
@@ -32,11 +36,24 @@ def bin_edges(x: Array, max_bins: int) -> Array:
     return np.unique(gaps[np.searchsorted(counts.cumsum(), quantiles).clip(max=len(gaps) - 1)])
 
 
-def into_bins(X: Array, counted: Array, max_bins: int) -> BinnedFeatures:
-    """All of X in bins, whose edges come from the `counted` rows alone."""
-    bins, edges = np.empty(X.shape, np.uint8), np.full((X.shape[1], MISSING_BIN), np.inf)
-    for feature, x in enumerate(X.T):
+def into_bins(columns: Array, counted: Array, max_bins: int) -> BinnedFeatures:
+    """Every row in bins, whose edges come from the `counted` rows alone."""
+    n_features = len(columns) + -len(columns) % TOGETHER
+    bins, sizes = np.zeros((n_features, len(counted)), np.uint8), np.full(n_features, 2)
+    edges = np.full((n_features, MOST_BINS), np.inf)
+    for feature, x in enumerate(columns):
         cuts = bin_edges(x[counted], max_bins)
         edges[feature, : len(cuts)] = cuts
-        bins[:, feature] = np.where(np.isnan(x), MISSING_BIN, np.searchsorted(cuts, x))
-    return BinnedFeatures(bins, edges, np.isfinite(edges).sum(axis=1) + 1)
+        find_bins(x, edges[feature], len(cuts) + 1, bins[feature])
+        sizes[feature] += len(cuts)
+    return BinnedFeatures(bins, edges, np.cumsum([0, *sizes]))
+
+
+@kernel
+def find_bins(x: Array, edges: Array, missing_bin: int, bins: Array) -> None:
+    """Bisect in exactly eight steps, so that the processor has nothing to guess."""
+    for row in range(len(x)):
+        n_below = 0
+        for half in (128, 64, 32, 16, 8, 4, 2, 1):
+            n_below += half * (edges[np.uint64(n_below + half - 1)] < x[row])
+        bins[row] = missing_bin if np.isnan(x[row]) else n_below

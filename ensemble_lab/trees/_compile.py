@@ -12,6 +12,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they can do without numba's reference counts, which would
 # otherwise be updated for every array at every call.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+# A step is written out inside its caller, since handing over a dozen arrays costs more than a small
+# node does.
+_STEP = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
 
 # numba notices when a cached function's own file changes, but not when a file that it calls into
 # does. Putting all the engine's source into the cache's name keeps stale code from running.
@@ -30,4 +33,4 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compile a function that only kernels call. It is cached as a part of them."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(**_STEP, **_OPTIONS)(function)

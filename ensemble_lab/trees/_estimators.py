@@ -13,10 +13,10 @@ from ensemble_lab._inputs import check_features, check_labels, check_quantities,
 from ensemble_lab._parameters import check_choice, check_whole, count_from, generator_from
 from ensemble_lab._ties import level_ties, winner
 from ensemble_lab._types import Array, Seed, Table
+from ensemble_lab.trees._grower import Grower
 from ensemble_lab.trees._predict import as_columns
 from ensemble_lab.trees._presort import SortedFeatures, presort
 from ensemble_lab.trees._state import ENTROPY, GINI, SQUARED_ERROR, Rules
-from ensemble_lab.trees._tree import grow_tree
 
 
 def features_per_split(max_features: Any, n_features: int) -> int:
@@ -48,7 +48,8 @@ class BaseTree(BaseEstimator):
         """Grow the tree. A row of weight 2 counts as two rows; one of weight 0 is ignored."""
         X = check_features(self, X, reset=True)
         target = self._encode(y, len(X))
-        return self._fit_sorted(presort(X), target, check_weights(sample_weight, len(X)))
+        weights = check_weights(sample_weight, len(X))
+        return self._grow(self._grower(presort(X)), target, weights)
 
     def apply(self, X: Table) -> Array:
         """The number of the leaf that each row ends in."""
@@ -75,16 +76,23 @@ class BaseTree(BaseEstimator):
         """Check y, and give it as the engine reads it."""
         raise NotImplementedError
 
-    def _fit_sorted(self, X: SortedFeatures, target: Array, weight: Array) -> Self:
-        """Fit on checked, presorted data. This is the door that ensembles use."""
-        self.n_features_in_, n_rows = X.ranks.shape
-        rules = self._rules(n_rows)
+    def _grower(self, X: SortedFeatures) -> Grower:
+        """Check the parameters. An ensemble does this once, and grows all its trees from it."""
+        return Grower(X, getattr(self, "n_classes_", 0), self._rules(*X.ranks.shape))
+
+    def _grow(self, grower: Grower, target: Array, weights: Array) -> Self:
         seed = int(generator_from(self.random_state).integers(2**32))
-        self.max_features_ = rules.max_features
-        self.tree_ = grow_tree(X, target, weight, getattr(self, "n_classes_", 0), rules, seed)
+        self.n_features_in_, self.max_features_ = len(grower.lane_of), grower.rules.max_features
+        self.tree_ = grower.grow(target, weights, seed)
         return self
 
-    def _rules(self, n_rows: int) -> Rules:
+    def _twin(self, random_state: Seed = None) -> Self:
+        """A shallow copy under another seed, many times quicker to make than a clone."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), random_state=random_state)
+        return twin
+
+    def _rules(self, n_features: int, n_rows: int) -> Rules:
         depth = n_rows if self.max_depth is None else check_whole("max_depth", self.max_depth)
         leaf = _fewest_rows("min_samples_leaf", self.min_samples_leaf, n_rows, minimum=1)
         split = _fewest_rows("min_samples_split", self.min_samples_split, n_rows, minimum=2)
@@ -93,7 +101,7 @@ class BaseTree(BaseEstimator):
             max_depth=min(depth, n_rows),
             min_samples_split=max(split, 2 * leaf),
             min_samples_leaf=leaf,
-            max_features=features_per_split(self.max_features, self.n_features_in_),
+            max_features=features_per_split(self.max_features, n_features),
             random_cuts=check_choice("splitter", self.splitter, ["best", "random"]) == "random",
         )
 
@@ -151,17 +159,18 @@ class DecisionTreeClassifier(ClassifierMixin, BaseTree):
 
     def predict_proba(self, X: Table) -> Array:
         """Each class's share of the training weight in the row's leaf."""
-        columns = self._columns(X)
-        return level_ties(self.tree_.values(columns))
+        leaves = self.apply(X)
+        return level_ties(self.tree_.value[:, 0]).take(leaves, axis=0)
 
     def predict(self, X: Table) -> Array:
         """The heaviest class in the row's leaf."""
-        return winner(self.predict_proba(X), self.classes_)
+        leaves = self.apply(X)
+        return winner(self.tree_.value[:, 0], self.classes_).take(leaves)
 
     def _encode(self, y: Any, n_rows: int) -> Array:
         self.classes_, numbers = np.unique(check_labels(y, n_rows), return_inverse=True)
         self.n_classes_ = len(self.classes_)
-        return numbers
+        return numbers.astype(float)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -4,47 +4,50 @@ import numpy as np
 
 from ensemble_lab._types import Array
 from ensemble_lab.trees._compile import kernel, step
-from ensemble_lab.trees._state import LEAF, Nodes
+from ensemble_lab.trees._state import LEAF
+
+_BLOCK = 1024  # rows that are turned into columns at a time, and stay in the cache meanwhile
 
 
-def as_columns(X: Array) -> Array:
+def as_columns(X: Array, out: Array | None = None) -> Array:
     """X with one feature to a row. A copy, since numba compiles anew for a read-only view."""
-    return np.array(X.T, dtype=np.float64, order="C")
+    columns = np.empty(X.shape[::-1]) if out is None else out
+    for start in range(0, len(X), _BLOCK):
+        columns[:, start : start + _BLOCK] = X[start : start + _BLOCK].T
+    return columns
 
 
 @kernel
-def find_leaves(nodes: Nodes, columns: Array, rows: Array, stack: Array, leaves: Array) -> None:
-    """Fill `leaves` with the node where each row ends.
+def find_leaves(nodes: Array, columns: Array, rows: Array, stack: Array, leaves: Array) -> None:
+    """Fill `leaves` with the node where each of `rows[0]` ends.
 
-    All the rows go down together and are parted at each node. Walking them one by one would make
-    the processor guess, and often guess wrong, at every step.
+    All the rows go down together and are parted at each node, from one row of `rows` into the
+    other. Walking them one by one would make the processor guess, and often wrongly, at each step.
     """
-    stack[0, 0], stack[0, 1], stack[0, 2] = 0, 0, len(rows)
+    stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = 0, 0, rows.shape[1], 0
     n_waiting = 1
     while n_waiting:
         n_waiting -= 1
-        node, start, end = stack[n_waiting]
-        while start < end and nodes.children_left[node] != LEAF:
-            values, threshold = columns[nodes.feature[node]], nodes.threshold[node]
-            middle = start + part(
-                rows[start:end], values, threshold, nodes.missing_go_to_left[node]
-            )
-            waiting = stack[n_waiting]
-            waiting[0], waiting[1], waiting[2] = nodes.children_right[node], middle, end
-            n_waiting += 1
-            node, end = nodes.children_left[node], middle
-        for row in rows[start:end]:
-            leaves[row] = node
+        index, start, end, turn = stack[n_waiting]
+        while start < end and nodes[index].children_left != LEAF:
+            node, here, there = nodes[index], rows[turn][start:end], rows[1 - turn][start:end]
+            middle, turn = start + part(here, there, columns[node.feature], node), 1 - turn
+            right = stack[n_waiting]
+            right[0], right[1], right[2], right[3] = node.children_right, middle, end, turn
+            index, end, n_waiting = node.children_left, middle, n_waiting + 1
+        for row in rows[turn][start:end]:
+            leaves[row] = index
 
 
 @step
-def part(rows: Array, values: Array, threshold: float, missing_go_left: bool) -> int:
-    """Swap the rows that go left to the front, without a branch, and count them."""
-    n_left = np.uint64(0)
+def part(rows: Array, parted: Array, values: Array, node: np.record) -> int:
+    """Fill `parted` from both ends, without a branch, and count the rows that go left."""
+    threshold, missing_go_left = node.threshold, node.missing_go_to_left
+    n_left, last = np.uint64(0), np.uint64(len(rows) - 1)
     for place in range(len(rows)):
         row = rows[place]
-        rows[place], rows[n_left] = rows[n_left], row
+        parted[n_left] = parted[last - np.uint64(place) + n_left] = row
         # Every comparison with NaN is false, so the form of the question decides its side.
         goes_left = not values[row] > threshold if missing_go_left else values[row] <= threshold
         n_left += np.uint64(goes_left)
-    return int(n_left)
+    return np.int64(n_left)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble_lab._types import Array
+from ensemble_lab.trees._compile import kernel
+from ensemble_lab.trees._predict import as_columns
 
 
 class SortedFeatures(NamedTuple):
@@ -15,7 +17,7 @@ class SortedFeatures(NamedTuple):
 
     order: Array  # [feature, place]: the rows, from the smallest value to the largest
     ranks: Array  # [feature, row]
-    levels: Array  # [feature, rank]: the distinct values, then infinity
+    levels: Array  # [feature, rank]: the distinct values, then infinity, then leftovers
     n_levels: Array  # [feature]: the number of real levels, and so the rank of a missing value
 
     def take(self, features: Array) -> "SortedFeatures":
@@ -24,18 +26,25 @@ class SortedFeatures(NamedTuple):
 
 def presort(X: Array) -> SortedFeatures:
     n_rows, n_features = X.shape
-    order = np.empty((n_features, n_rows), np.uint32)
-    ranks = np.empty((n_features, n_rows), np.uint32)
-    distinct = []
-    for feature in range(n_features):
-        values = np.where(np.isnan(X[:, feature]), np.inf, X[:, feature])
-        order[feature] = rows = np.argsort(values)
-        ascending = values[rows]
-        is_new = np.concatenate([[True], ascending[1:] > ascending[:-1]])
-        ranks[feature, rows] = np.cumsum(is_new) - 1
-        distinct.append(ascending[is_new & (ascending < np.inf)])
-    n_levels = np.array([len(values) for values in distinct], np.int64)
-    levels = np.full((n_features, n_levels.max() + 1), np.inf)
-    for feature, values in enumerate(distinct):
-        levels[feature, : len(values)] = values
-    return SortedFeatures(order, ranks, levels, n_levels)
+    order, ranks = np.empty((2, n_features, n_rows), np.uint32)
+    levels, n_levels = np.empty((n_features, n_rows + 1)), np.empty(n_features, np.int64)
+    as_columns(X, out=levels[:, :-1])
+    for feature, its_levels in enumerate(levels):
+        values = np.fmin(its_levels[:-1], np.inf)  # a copy, with infinity for NaN
+        order[feature] = values.argsort()
+        n_levels[feature] = rank(values, order[feature], ranks[feature], its_levels)
+    used = np.ascontiguousarray(levels[:, : n_levels.max() + 1])
+    return SortedFeatures(order, ranks, used, n_levels)
+
+
+@kernel
+def rank(values: Array, order: Array, ranks: Array, levels: Array) -> int:
+    """Fill in one feature's ranks and levels, and count its real levels."""
+    level, previous = -1, -np.inf
+    for row in order:
+        level += values[row] > previous
+        levels[level] = previous = values[row]
+        ranks[row] = level
+    n_levels = level + (previous < np.inf)
+    levels[n_levels] = np.inf
+    return n_levels

@@ -11,12 +11,15 @@ from ensemble_lab._types import Array
 from ensemble_lab.trees._compile import step
 from ensemble_lab.trees._presort import SortedFeatures
 from ensemble_lab.trees._state import (
+    COUNT,
     LEFT,
     RIGHT,
     SQUARED_ERROR,
+    SUMS,
     TALLIED,
     UNDEFINED,
     UNSEEN,
+    WEIGHT,
     Node,
     Rules,
     Sample,
@@ -25,25 +28,43 @@ from ensemble_lab.trees._state import (
 )
 from ensemble_lab.trees._sweeps import clear, sweep_bins, sweep_rows, sweep_rows_with_one_sum
 
+CUT_MISSING = 2  # a random cut's bin for missing values, after those for below and above
+Cut = tuple[float, int, int, int]  # its gain, the ranks or bins beside it, and the missing side
+
 
 @step
 def best_split(
     X: SortedFeatures, node: Node, sample: Sample, rules: Rules, scratch: Scratch
 ) -> Split:
     """Try `max_features` features, and go on drawing for as long as none of them can split."""
-    best = Split(
-        -node.weight, UNDEFINED, 0.0, UNSEEN
-    )  # even a gain of zero is a split: think of XOR
-    for n_drawn in range(len(scratch.features)):
+    best = Split(-node.weight, UNDEFINED, 0.0, 0, UNSEEN)  # a gain of zero will do: think of XOR
+    _, loads, slots, lanes, lane_of = sample
+    features, spare, left_sums, tally = scratch
+    for n_drawn in range(len(features)):
         if n_drawn >= rules.max_features and best.feature != UNDEFINED:
             break
-        feature = draw_feature(scratch.features, n_drawn)
-        if rules.random_cuts:
-            best = try_random_cut(X, feature, best, node, sample, rules, scratch)
-        elif sample.lane_of[feature] == TALLIED:
-            best = try_levels(X, feature, best, node, sample, rules, scratch)
+        feature = draw_feature(features, n_drawn)
+        ranks, levels, n_levels = X.ranks[feature], X.levels[feature], X.n_levels[feature]
+        rows, threshold, last_left = lanes[max(lane_of[feature], 0)][node.start : node.end], 0.0, 0
+        if lane_of[feature] != TALLIED:
+            gain, below, above, missing = cut_lane(
+                rows, ranks, n_levels, loads, slots, spare, left_sums, best.gain, node, rules
+            )
         else:
-            best = try_lane(X, feature, best, node, sample, rules, scratch)
+            bin_of, missing_bin = ranks, n_levels
+            if rules.random_cuts:
+                threshold, last_left = draw_cut(rows, ranks, levels, n_levels, spare)
+                bin_of, missing_bin = spare, CUT_MISSING
+            count_into(tally, rows, bin_of, loads, slots)
+            gain, below, above, missing = cut_tally(
+                tally, missing_bin, spare, left_sums, best.gain, node, rules
+            )
+        if gain > best.gain:
+            if not rules.random_cuts:
+                threshold, last_left = midpoint(levels[below], levels[above]), below
+            elif above == CUT_MISSING:  # the cut parts all the values from the missing ones
+                threshold, last_left = np.inf, n_levels - 1
+            best = Split(gain, feature, threshold, last_left, missing)
     return best
 
 
@@ -56,106 +77,84 @@ def draw_feature(features: Array, n_drawn: int) -> int:
 
 
 @step
-def try_lane(
-    X: SortedFeatures, feature: int, best: Split,
-    node: Node, sample: Sample, rules: Rules, scratch: Scratch,
-) -> Split:  # fmt: skip
-    rows = sample.lanes[sample.lane_of[feature]][node.start : node.end]
-    ranks, levels = X.ranks[feature], X.levels[feature]
+def cut_lane(
+    rows: Array, ranks: Array, missing_rank: int, loads: Array, slots: Array,
+    spare: Array, left_sums: Array, best: float, node: Node, rules: Rules,
+) -> Cut:  # fmt: skip
     n_missing = 0
-    while n_missing < len(rows) and ranks[rows[-1 - n_missing]] == X.n_levels[feature]:
+    while n_missing < len(rows) and ranks[rows[-1 - n_missing]] == missing_rank:
         n_missing += 1
-    first = rules.min_samples_leaf
+    first, below, above, missing = rules.min_samples_leaf, 0, 0, RIGHT if n_missing else UNSEEN
     for sweep in range(2 if n_missing else 1):
-        missing = RIGHT if n_missing else UNSEEN
         if sweep == 1:
-            move_to_front(rows, n_missing, scratch.spare)
-            rows = scratch.spare[: len(rows)]
-            missing, first = LEFT, max(first, n_missing + 1)
+            last_to_front(rows, n_missing, spare)
+            rows, first = spare[: len(rows)], max(first, n_missing + 1)
         if rules.criterion == SQUARED_ERROR:
-            gain, cut = sweep_rows_with_one_sum(rows, ranks, first, best.gain, node, sample, rules)
+            best, cut = sweep_rows_with_one_sum(rows, ranks, loads, first, best, node, rules)
         else:
-            gain, cut = sweep_rows(rows, ranks, first, best.gain, node, sample, rules, scratch)
+            best, cut = sweep_rows(rows, ranks, loads, slots, left_sums, first, best, node, rules)
         if cut:
-            threshold = midpoint(levels[ranks[rows[cut - 1]]], levels[ranks[rows[cut]]])
-            best = Split(gain, feature, threshold, missing)
-    return best
-
-
-@step
-def try_levels(
-    X: SortedFeatures, feature: int, best: Split,
-    node: Node, sample: Sample, rules: Rules, scratch: Scratch,
-) -> Split:  # fmt: skip
-    ranks, levels = X.ranks[feature], X.levels[feature]
-    tally(sample.lanes[0][node.start : node.end], ranks, sample, scratch)
-    gain, below, above, missing = cut_tally(X.n_levels[feature], best.gain, node, rules, scratch)
-    if gain > best.gain:
-        return Split(gain, feature, midpoint(levels[below], levels[above]), missing)
-    return best
-
-
-@step
-def try_random_cut(
-    X: SortedFeatures, feature: int, best: Split,
-    node: Node, sample: Sample, rules: Rules, scratch: Scratch,
-) -> Split:  # fmt: skip
-    """Extra trees: draw the threshold, and tally three bins, for below, above and missing."""
-    rows = sample.lanes[0][node.start : node.end]
-    ranks, levels, n_levels = X.ranks[feature], X.levels[feature], X.n_levels[feature]
-    low, high = n_levels, np.int64(0)
-    for row in rows:
-        rank = np.int64(ranks[row])
-        low, high = min(low, rank), max(high, rank * (rank < n_levels))
-    share = np.random.random()  # noqa: NPY002
-    threshold = (1 - share) * levels[low] + share * levels[high]
-    if not levels[low] <= threshold < levels[high]:
-        threshold = levels[low]
-    for row in rows:
-        scratch.spare[row] = int(levels[ranks[row]] > threshold) + int(ranks[row] == n_levels)
-    tally(rows, scratch.spare, sample, scratch)
-    missing_bin = np.int64(2)
-    gain, _, above, missing = cut_tally(missing_bin, best.gain, node, rules, scratch)
-    if gain > best.gain:
-        return Split(gain, feature, np.inf if above == missing_bin else threshold, missing)
-    return best
-
-
-@step
-def tally(rows: Array, bin_of: Array, sample: Sample, scratch: Scratch) -> None:
-    for row in rows:
-        bin_ = bin_of[row]
-        scratch.bin_rows[bin_] += 1
-        scratch.bin_weight[bin_] += sample.weight[row]
-        scratch.bin_sums[bin_, sample.slot[row]] += sample.amount[row]
-
-
-@step
-def cut_tally(
-    missing_bin: np.int64, best: float, node: Node, rules: Rules, scratch: Scratch
-) -> tuple[float, int, int, int]:
-    """The best gain, the bins beside its cut, and the missing side. Empties the tally."""
-    n_bins = 0
-    for bin_ in range(missing_bin + 1):
-        scratch.bins[n_bins] = bin_
-        n_bins += scratch.bin_rows[bin_] > 0
-    bins, has_missing = scratch.bins[:n_bins], scratch.bin_rows[missing_bin] > 0
-    below, above, missing = 0, 0, RIGHT if has_missing else UNSEEN
-    for sweep in range(2 if has_missing else 1):
-        if sweep == 1:
-            move_to_front(bins, sweep, scratch.spare)
-            bins = scratch.spare[:n_bins]
-        best, cut = sweep_bins(bins, 1 + sweep, best, node, rules, scratch)
-        if cut:
-            below, above, missing = bins[cut - 1], bins[cut], LEFT if sweep == 1 else missing
-    for bin_ in bins:
-        scratch.bin_rows[bin_], scratch.bin_weight[bin_] = 0, 0
-        clear(scratch.bin_sums[bin_])
+            below, above = ranks[rows[cut - 1]], ranks[rows[cut]]
+            missing = LEFT if sweep == 1 else missing
     return best, below, above, missing
 
 
 @step
-def move_to_front(items: Array, n_last: int, spare: Array) -> None:
+def draw_cut(
+    rows: Array, ranks: Array, levels: Array, missing_rank: int, bin_of: Array
+) -> tuple[float, int]:
+    """Extra trees: draw a threshold, and put the rows in bins for below, above and missing."""
+    low, high = missing_rank, 0
+    for row in rows:
+        rank = np.int64(ranks[row])
+        low, high = min(low, rank), max(high, rank * (rank < missing_rank))
+    share = np.random.random()  # noqa: NPY002
+    threshold = (1 - share) * levels[low] + share * levels[high]
+    if not levels[low] <= threshold < levels[high]:
+        threshold, high = levels[low], low
+    while high - low > 1:  # bisect for the last level that is not above the threshold
+        middle = (low + high) >> 1
+        low, high = (middle, high) if levels[middle] <= threshold else (low, middle)
+    for row in rows:
+        bin_of[row] = CUT_MISSING if ranks[row] == missing_rank else int(ranks[row] > low)
+    return threshold, low
+
+
+@step
+def count_into(tally: Array, rows: Array, bin_of: Array, loads: Array, slots: Array) -> None:
+    for row in rows:
+        totals, slot = tally[bin_of[row]], np.uint64(SUMS + slots[row])
+        amount, weight = loads[row].amount, loads[row].weight
+        totals[COUNT] += 1
+        totals[WEIGHT] += weight
+        totals[slot] += amount
+
+
+@step
+def cut_tally(
+    tally: Array, missing_bin: int, spare: Array, left_sums: Array,
+    best: float, node: Node, rules: Rules,
+) -> Cut:  # fmt: skip
+    """Sweep the bins that hold rows, and leave the tally empty."""
+    n_bins = 0
+    for bin_ in range(missing_bin + 1):
+        spare[np.uint64(n_bins)] = bin_
+        n_bins += tally[bin_, COUNT] > 0
+    bins, has_missing = spare[:n_bins], tally[missing_bin, COUNT] > 0
+    below, above, missing = 0, 0, RIGHT if has_missing else UNSEEN
+    for sweep in range(2 if has_missing else 1):
+        if sweep == 1:
+            last_to_front(bins, sweep, spare[n_bins:])
+            bins = spare[n_bins : 2 * n_bins]
+        best, cut = sweep_bins(bins, tally, left_sums, 1 + sweep, best, node, rules)
+        if cut:
+            below, above, missing = bins[cut - 1], bins[cut], LEFT if sweep == 1 else missing
+    clear(tally[: missing_bin + 1].flat)
+    return best, below, above, missing
+
+
+@step
+def last_to_front(items: Array, n_last: int, spare: Array) -> None:
     """Copy the items into `spare`, with the last few in front."""
     for place in range(len(items)):
         spare[place] = items[place - n_last]

@@ -2,12 +2,35 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ensemble_lab._types import Array
 
 SQUARED_ERROR, GINI, ENTROPY = range(3)
 LEAF, UNDEFINED = -1, -2  # a leaf's children, and its feature and threshold, as in scikit-learn
 LEFT, RIGHT, UNSEEN = range(3)  # where missing values go; UNSEEN if the node holds none
 TALLIED = -1  # the lane of a feature that is not kept sorted
+COUNT, WEIGHT, SUMS = range(3)  # the columns of a tally; the sums take up all the rest
+
+
+def record(**fields: type) -> np.dtype:
+    """The type of an array in which each entry's fields lie side by side, and so load together."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+# One node of a fitted tree, under scikit-learn's names.
+NODE = record(
+    children_left=np.int32,
+    children_right=np.int32,
+    feature=np.int32,
+    n_node_samples=np.int32,
+    threshold=float,
+    impurity=float,
+    weighted_n_node_samples=float,
+    missing_go_to_left=bool,
+)
+LOAD = record(amount=float, weight=float)
+WAITING = record(start=np.int64, end=np.int64, depth=np.int64, parent=np.int64, missing=np.int64)
 
 
 class Rules(NamedTuple):
@@ -23,14 +46,13 @@ class Sample(NamedTuple):
     """The rows that one tree learns from.
 
     Every criterion is a function of a few sums, to which each row adds its `amount` at its `slot`.
-    For classes, that is its weight at its class. For a quantity there is one sum, and the amount
-    is the row's weight times its distance from the mean of its current node.
+    For classes, that is its weight, at its class's place among those in its current node. For a
+    quantity there is one sum, and the amount is its weight times its distance from the node's mean.
     """
 
     target: Array  # [row]
-    weight: Array  # [row]
+    loads: Array  # [row] of LOAD
     slot: Array  # [row]
-    amount: Array  # [row]
     # A node owns the same stretch of every lane. Lane 0 lists its rows in their original order;
     # each other lane lists them in the order of one feature.
     lanes: Array  # [lane, place]
@@ -43,6 +65,7 @@ class Node(NamedTuple):
     weight: float
     sums: Array
     purity: float
+    reach: float  # for a quantity: the farthest that any row lies from the mean
     tie: float  # gains that are closer than this count as equal, and the first one found stays
 
 
@@ -50,33 +73,25 @@ class Split(NamedTuple):
     gain: float
     feature: int
     threshold: float
+    last_left: int  # the highest rank that goes left
     missing: int
 
 
 class Scratch(NamedTuple):
-    """Working space, allocated once for a tree."""
+    """Working space for the search, allocated once for a tree."""
 
     features: Array  # shuffled as features are drawn
-    stack: Array  # nodes that wait to be grown
-    spare: Array  # rows on their way somewhere else
-    goes_left: Array  # [row]
-    node_sums: Array
+    spare: Array  # rows or bins on their way somewhere else
     left_sums: Array
-    bins: Array  # the bins that hold rows, in order
-    bin_rows: Array  # [bin]; these three are all zero between tallies
-    bin_weight: Array  # [bin]
-    bin_sums: Array  # [bin, slot]
+    tally: Array  # [bin, column]; all zero between uses
 
 
-class Nodes(NamedTuple):
-    """A tree as flat arrays with one entry for each node, under scikit-learn's names."""
+class Growth(NamedTuple):
+    """A tree in the making."""
 
-    children_left: Array
-    children_right: Array
-    feature: Array
-    threshold: Array
-    missing_go_to_left: Array
-    value: Array  # [node, 0, class]: the classes' shares, or the mean
-    impurity: Array
-    n_node_samples: Array
-    weighted_n_node_samples: Array
+    nodes: Array  # [node] of NODE
+    value: Array  # [node, class]: the classes' shares, or the mean
+    gains: Array  # [feature]
+    stack: Array  # of WAITING: the nodes that are still to be grown
+    goes_left: Array  # [row]
+    node_sums: Array  # by slot, and then room to note the slot of each class

@@ -8,27 +8,31 @@ import numpy as np
 
 from ensemble_lab._types import Array
 from ensemble_lab.trees._compile import step
-from ensemble_lab.trees._state import ENTROPY, Node, Rules, Sample, Scratch
+from ensemble_lab.trees._state import COUNT, ENTROPY, SUMS, WEIGHT, Node, Rules
+
+STRIDE = 8
 
 
 @step
-def purity_term(amount: float, weight: float, criterion: int) -> float:
-    """One sum's part in a side's purity: minus its weighted impurity, up to a constant."""
-    if criterion != ENTROPY:
-        return amount * amount / weight
+def entropy_term(amount: float, weight: float) -> float:
     return amount * np.log2(amount / weight) if amount > 0 else 0.0
 
 
 @step
 def gain_of_cut(left_sums: Array, left_weight: float, node: Node, criterion: int) -> float:
-    right_weight = node.weight - left_weight
+    """The rise in purity, which is minus the weighted impurity, up to a constant."""
+    right_weight, left, right = node.weight - left_weight, 0.0, 0.0
     if right_weight <= 0:  # rows so light that they vanish in the node's total
         return -np.inf
-    gain = -node.purity
-    for slot in range(len(left_sums)):
-        gain += purity_term(left_sums[slot], left_weight, criterion)
-        gain += purity_term(node.sums[slot] - left_sums[slot], right_weight, criterion)
-    return gain
+    if criterion == ENTROPY:
+        for slot in range(len(node.sums)):
+            left += entropy_term(left_sums[slot], left_weight)
+            right += entropy_term(node.sums[slot] - left_sums[slot], right_weight)
+        return left + right - node.purity
+    for slot in range(len(node.sums)):
+        rest = node.sums[slot] - left_sums[slot]
+        left, right = left + left_sums[slot] * left_sums[slot], right + rest * rest
+    return left / left_weight + right / right_weight - node.purity
 
 
 @step
@@ -39,63 +43,92 @@ def clear(sums: Array) -> None:
 
 @step
 def sweep_rows(
-    rows: Array, ranks: Array, first: int, best: float,
-    node: Node, sample: Sample, rules: Rules, scratch: Scratch,
+    rows: Array, ranks: Array, loads: Array, slots: Array, left_sums: Array,
+    first: int, best: float, node: Node, rules: Rules,
 ) -> tuple[float, int]:  # fmt: skip
     """Sweep sorted rows, for any criterion."""
-    left_sums, left_weight, best_cut = scratch.left_sums, 0.0, 0
+    left_weight, best_cut = 0.0, 0
     clear(left_sums)
     for place in range(len(rows) - rules.min_samples_leaf):
         row = rows[place]
-        left_sums[sample.slot[row]] += sample.amount[row]
-        left_weight += sample.weight[row]
-        if place + 1 >= first and ranks[row] != ranks[rows[place + 1]]:
-            gain = gain_of_cut(left_sums, left_weight, node, rules.criterion)
-            if gain > best + node.tie:
-                best, best_cut = gain, place + 1
+        left_sums[slots[row]] += loads[row].amount
+        left_weight += loads[row].weight
+        gain = gain_of_cut(left_sums, left_weight, node, rules.criterion)
+        if gain > best + node.tie and place + 1 >= first and ranks[row] != ranks[rows[place + 1]]:
+            best, best_cut = gain, place + 1
     return best, best_cut
 
 
 @step
 def sweep_rows_with_one_sum(
-    rows: Array, ranks: Array, first: int, best: float,
-    node: Node, sample: Sample, rules: Rules,
-) -> tuple[float, int]:  # fmt: skip
+    rows: Array, ranks: Array, loads: Array, first: int, best: float, node: Node, rules: Rules
+) -> tuple[float, int]:
     """Sweep sorted rows for squared error: the hot loop of regression and of two classes.
 
     The amounts sum to zero, so the gain is left^2 * weight / (left weight * right weight).
     Cross-multiplied, most rows cost neither a division nor a look at their rank.
     """
     left, left_weight, best_cut = 0.0, 0.0, 0
-    bar = (best + node.tie) / node.weight
-    for place in range(len(rows) - rules.min_samples_leaf):
-        row = rows[place]
-        left += sample.amount[row]
-        left_weight += sample.weight[row]
-        balance = left_weight * (node.weight - left_weight)
-        if left * left > bar * balance:  # noqa: SIM102 (the cheap test stands alone on purpose)
-            if balance > 0 and place + 1 >= first and ranks[row] != ranks[rows[place + 1]]:
-                best, best_cut = left * left * node.weight / balance, place + 1
-                bar = (best + node.tie) / node.weight
+    bar, start, end = (best + node.tie) / node.weight, 0, len(rows) - rules.min_samples_leaf
+    while start < end:
+        n_passed, left, left_weight = stride(rows[start:end], loads, left, left_weight, bar, node)
+        start += n_passed
+        for place in range(start, min(start + 2 * STRIDE, end)):
+            row = rows[np.uint64(place)]
+            left += loads[row].amount
+            left_weight += loads[row].weight
+            balance = balance_of(left_weight, node)
+            if left * left > bar * balance:  # noqa: SIM102 (the cheap test stands alone on purpose)
+                if balance > 0 and place + 1 >= first and ranks[row] != ranks[rows[place + 1]]:
+                    best, best_cut = left * left * node.weight / balance, place + 1
+                    bar = (best + node.tie) / node.weight
+        start += 2 * STRIDE
     return best, best_cut
 
 
 @step
+def balance_of(left_weight: float, node: Node) -> float:
+    return left_weight * (node.weight - left_weight)
+
+
+@step
+def stride(
+    rows: Array, loads: Array, left: float, left_weight: float, bar: float, node: Node
+) -> tuple[int, float, float]:
+    """Pass rows eight at a time, for as long as no cut among them can clear the bar.
+
+    Inside a stride, the left sum can stray from its two ends only by what the rows could add, and
+    the balance is lowest at one of the ends. Returns the rows passed, and the new left totals.
+    """
+    for n_strides in range(len(rows) // STRIDE):
+        amount, weight = 0.0, 0.0
+        for place in range(STRIDE):
+            load = loads[rows[np.uint64(n_strides * STRIDE + place)]]
+            amount, weight = amount + load.amount, weight + load.weight
+        after, weight_after = left + amount, left_weight + weight
+        highest = (abs(left) + abs(after) + weight * node.reach) / 2
+        lowest = min(balance_of(left_weight, node), balance_of(weight_after, node))
+        if highest * highest >= bar * lowest or bar <= 0:
+            return n_strides * STRIDE, left, left_weight
+        left, left_weight = after, weight_after
+    return len(rows) // STRIDE * STRIDE, left, left_weight
+
+
+@step
 def sweep_bins(
-    bins: Array, first: int, best: float, node: Node, rules: Rules, scratch: Scratch
+    bins: Array, tally: Array, left_sums: Array, first: int, best: float, node: Node, rules: Rules
 ) -> tuple[float, int]:
     """Sweep a tally, moving a whole bin of rows at a time."""
-    left_sums, left_weight, left_rows, best_cut = scratch.left_sums, 0.0, 0, 0
+    left_weight, left_rows, best_cut = 0.0, 0.0, 0
     most_rows = node.end - node.start - rules.min_samples_leaf
     clear(left_sums)
     for place in range(len(bins) - 1):
-        bin_ = bins[place]
-        left_rows += scratch.bin_rows[bin_]
-        left_weight += scratch.bin_weight[bin_]
-        for slot in range(len(left_sums)):
-            left_sums[slot] += scratch.bin_sums[bin_, slot]
-        if place + 1 >= first and rules.min_samples_leaf <= left_rows <= most_rows:
-            gain = gain_of_cut(left_sums, left_weight, node, rules.criterion)
-            if gain > best + node.tie:
-                best, best_cut = gain, place + 1
+        totals = tally[bins[place]]
+        left_rows, left_weight = left_rows + totals[COUNT], left_weight + totals[WEIGHT]
+        for slot in range(len(node.sums)):
+            left_sums[slot] += totals[SUMS + slot]
+        gain = gain_of_cut(left_sums, left_weight, node, rules.criterion)
+        is_allowed = (place + 1 >= first) & (rules.min_samples_leaf <= left_rows <= most_rows)
+        if is_allowed & (gain > best + node.tie):
+            best, best_cut = gain, place + 1
     return best, best_cut

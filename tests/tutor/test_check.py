@@ -9,7 +9,7 @@ import pytest
 from sklearn.utils import resample
 
 from ensemble_lab import ensembles, theory
-from ensemble_lab.trees._grow import partition
+from ensemble_lab.trees._lanes import partition
 from ensemble_lab.tutor import _check, _display, _watch, check, hint, progress_bar, show_source
 from tests.tutor.answers_00_to_04 import RIGHT
 

@@ -1,0 +1,57 @@
+"""Into the engine's units, and out again.
+
+Weights and quantities are divided by a power of two near their largest. That is exact, and keeps
+the squares of huge or tiny numbers finite.
+"""
+
+import math
+
+import numpy as np
+
+from ensemble_lab._types import Array
+from ensemble_lab.trees._compile import kernel, step
+
+
+@kernel
+def load_rows(
+    target: Array, weight: Array, is_quantity: bool, scaled: Array, loads: Array, rows: Array
+) -> tuple[int, float, float]:
+    """Fill the last three. Return the number of rows with any weight, and the two units."""
+    n_kept, heaviest, largest = np.uint64(0), 0.0, 0.0
+    for row in range(len(weight)):
+        rows[n_kept] = row
+        n_kept += np.uint64(weight[row] > 0)
+        size = abs(target[row]) if weight[row] > 0 else 0.0
+        heaviest = heaviest if heaviest > weight[row] else weight[row]
+        largest = largest if largest > size else size
+    weight_unit, target_unit = unit(heaviest), unit(largest) if is_quantity else 1.0
+    for row in range(len(weight)):
+        loads[row].amount = loads[row].weight = weight[row] / weight_unit
+        scaled[row] = target[row] / target_unit
+    return np.int64(n_kept), weight_unit, target_unit
+
+
+@kernel
+def restore(
+    nodes: Array,
+    value: Array,
+    weight_unit: float,
+    target_unit: float,
+    kept: Array,
+    kept_value: Array,
+) -> None:
+    """Copy the nodes out. Two columns in place of one turn a 0-or-1 target back into classes."""
+    was_variance = kept_value.shape[1] > value.shape[1]
+    for index in range(len(kept)):
+        kept[index] = nodes[index]
+        node = kept[index]
+        node.weighted_n_node_samples *= weight_unit
+        node.impurity = node.impurity * target_unit * target_unit * (1 + was_variance)
+        kept_value[index, 0] = 1 - value[index, 0]
+        for column in range(value.shape[1]):
+            kept_value[index, column + was_variance] = value[index, column] * target_unit
+
+
+@step
+def unit(largest: float) -> float:
+    return math.ldexp(0.5, math.frexp(largest)[1])
