@@ -12,11 +12,12 @@ dependencies:
   - joblib>=1.4
   - jupyterlab>=4.2
   - matplotlib-base>=3.10
+  - llvmlite>=0.44
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2
-  - pillow>=10
+  - pillow>=10.1
   - scikit-learn>=1.6
   - scipy>=1.13
   - tqdm>=4.66

@@ -12,13 +12,13 @@ def level_ties(shares: Array) -> Array:
 
     Without this, 0.1 + 0.2 would beat 0.3, and the winner would depend on the order of a sum.
     """
-    largest = _largest(shares)
-    return np.where(shares >= largest * _NEARLY, largest, shares)
+    top = largest(shares)
+    return np.where(shares >= top * _NEARLY, top, shares)
 
 
 def first_best(shares: Array) -> Array:
     """The place of the largest share, or of the first that ties with it."""
-    return (shares >= _largest(shares) * _NEARLY).argmax(axis=-1)
+    return (shares >= largest(shares) * _NEARLY).argmax(axis=-1)
 
 
 def winner(shares: Array, classes: Array) -> Array:
@@ -26,6 +26,7 @@ def winner(shares: Array, classes: Array) -> Array:
     return classes[first_best(shares)]
 
 
-def _largest(shares: Array) -> Array:
+def largest(shares: Array) -> Array:
+    """The largest of each row, as a column."""
     # NumPy is ten times slower along a short last axis than along the first, so turn the table.
     return np.ascontiguousarray(shares.T).max(axis=0).T[..., None]

@@ -1,6 +1,9 @@
 """The explorers of voting theory, trees, bagging and forests."""
 
+from functools import cache
+
 import numpy as np
+from PIL.Image import Image
 
 from ensemble_lab import datasets, theory
 from ensemble_lab.diagnostics import error_curve, mean_correlation, member_predictions
@@ -19,12 +22,10 @@ def first_forest() -> Explorer:
     """Lesson 00: one tree beside a forest of a chosen size."""
     (X, y), test, grid = moons(1), unseen_moons(), Grid.around(PLANE, 200)
     scene, lone = BoundariesScene(grid), DecisionTreeClassifier(random_state=0).fit(X, y)
-    lone_shares, lone_heading = (
-        lone.predict_proba(grid.rows),
-        f"One tree: {error_of(lone, test):.1%} wrong",
-    )
+    lone_shares = lone.predict_proba(grid.rows)
+    lone_heading = f"One tree: {error_of(lone, test):.1%} wrong"
 
-    def draw(n_trees: int) -> bytes:
+    def draw(n_trees: int) -> Image:
         model = RandomForestClassifier(n_trees, random_state=0).fit(X, y)
         headings = [lone_heading, f"A forest of {n_trees}: {error_of(model, test):.1%} wrong"]
         return scene.frame(X, y, grid, [lone_shares], model.predict_proba(grid.rows), headings)
@@ -38,7 +39,7 @@ def voting() -> Explorer:
     sizes, n_questions = np.arange(1, 52, 2), 50
     scene = VotingScene(sizes[-1], n_questions)
 
-    def draw(n_voters: int, error: float, correlation: float) -> bytes:
+    def draw(n_voters: int, error: float, correlation: float) -> Image:
         crowd = theory.majority_error(sizes, error, correlation=correlation)
         wrong = theory.simulate_mistakes(
             n_voters, error, n_questions, correlation=correlation, random_state=0
@@ -59,7 +60,7 @@ def tree() -> Explorer:
     depths, test, grid = range(1, 13), unseen_moons(), Grid.around(PLANE, 240)
     scene = TreeScene(grid, depths[-1])
 
-    def draw(depth: int, sample: int) -> bytes:
+    def draw(depth: int, sample: int) -> Image:
         X, y = moons(sample)
         trees = [DecisionTreeClassifier(max_depth=d, random_state=0).fit(X, y) for d in depths]
         errors = np.array([[error_of(model, data) for model in trees] for data in ((X, y), test)])
@@ -79,15 +80,17 @@ def bagging() -> Explorer:
     }
     scene, test = BoundariesScene(Grid.around(PLANE, 4)), unseen_moons()
 
-    def draw(learner: str, n_members: int, sample: int) -> bytes:
+    @cache
+    def unbagged_error(learner: str, sample: int) -> float:
+        alone = BaggingClassifier(learners[learner][0], 1, bootstrap=False, random_state=0)
+        return error_of(alone.fit(*moons(sample)), test)
+
+    def draw(learner: str, n_members: int, sample: int) -> Image:
         (member, grid), (X, y) = learners[learner], moons(sample)
         model = BaggingClassifier(member, n_members, random_state=0).fit(X, y)
         shares = list(model._answers(grid.rows))
-        alone = BaggingClassifier(member, 1, bootstrap=False, random_state=0).fit(X, y)
-        headings = [
-            "The members' borders",
-            f"Bagged {error_of(model, test):.1%}, unbagged {error_of(alone, test):.1%} wrong",
-        ]
+        bagged, alone = error_of(model, test), unbagged_error(learner, sample)
+        headings = ["The members' borders", f"Bagged {bagged:.1%}, unbagged {alone:.1%} wrong"]
         return scene.frame(X, y, grid, shares, np.mean(shares, axis=0), headings)
 
     return explore(
@@ -106,7 +109,7 @@ def forest() -> Explorer:
     train, test = np.split(np.random.default_rng(0).permutation(len(y))[:1300], [500])
     scene = ForestScene(50, widths=(1.7, 1))
 
-    def draw(n_trees: int, max_features: int, depth: int) -> bytes:
+    def draw(n_trees: int, max_features: int, depth: int) -> Image:
         model = RandomForestClassifier(
             n_trees, max_features=max_features, max_depth=depth or None, random_state=0
         )

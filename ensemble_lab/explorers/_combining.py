@@ -1,6 +1,7 @@
 """The explorers of weighted voting, boosting and stacking."""
 
 import numpy as np
+from PIL.Image import Image
 
 from ensemble_lab import datasets
 from ensemble_lab._types import Model
@@ -35,7 +36,7 @@ def weights() -> Explorer:
         grid, {name: error_of(member, (X_test, y_test)) for name, member in team.items()}
     )
 
-    def draw(**given: int) -> bytes:
+    def draw(**given: int) -> Image:
         say = np.array(list(given.values()) if any(given.values()) else [1] * len(given))
         error = np.mean(average(on_test, say).argmax(axis=1) != y_test)
         return scene.frame(X, y, average(on_grid, say), say / say.sum(), error)
@@ -46,14 +47,11 @@ def weights() -> Explorer:
 
 def adaboost() -> Explorer:
     """Lesson 06: AdaBoost round by round, with each row's weight as its size."""
-    (X, y), test, grid = (
-        datasets.make_moons(80, noise=0.2, random_state=1),
-        unseen_moons(0.2),
-        Grid.around(PLANE, 120),
-    )
+    X, y = datasets.make_moons(80, noise=0.2, random_state=1)
+    test, grid = unseen_moons(0.2), Grid.around(PLANE, 120)
     scene = BoundariesScene(grid)
 
-    def draw(n_rounds: int, n_flipped: int) -> bytes:
+    def draw(n_rounds: int, n_flipped: int) -> Image:
         labels = np.where(np.arange(len(y)) < n_flipped, 1 - y, y)
         model = AdaBoostClassifier(n_estimators=n_rounds, random_state=0).fit(X, labels)
         *_, met, _ = model.staged_weights(X, labels)
@@ -78,7 +76,7 @@ def gradient_boosting() -> Explorer:
     x, sizes = np.linspace(0, 2 * np.pi, 400), [1, 2, 3, 5, 8, 12, 20, 30, 50, 80, 120]
     scene = DescentScene(x, *train, sizes[-1])
 
-    def draw(n_rounds: int, rate: float) -> bytes:
+    def draw(n_rounds: int, rate: float) -> Image:
         model = GradientBoostingRegressor(
             n_estimators=n_rounds, learning_rate=rate, max_depth=2, random_state=0
         )
@@ -104,12 +102,10 @@ def stacking() -> Explorer:
         "small tree": DecisionTreeClassifier(max_depth=2, random_state=0),
     }
     grid = Grid.around(np.array([[0, 0], [1, 1]]), 120)
-    scene, nudge = (
-        StackScene(grid),
-        np.random.default_rng(0).uniform(-0.025, 0.025, (len(train), 2)),
-    )
+    scene = StackScene(grid)
+    nudge = np.random.default_rng(0).uniform(-0.025, 0.025, (len(train), 2))
 
-    def draw(scores: str, judge: str, depth: int) -> bytes:
+    def draw(scores: str, judge: str, depth: int) -> Image:
         tree = DecisionTreeClassifier(max_depth=depth or None, random_state=0)
         team: list[tuple[str, Model]] = [("tree", tree), ("linear", LogisticRegression(tol=1e-4))]
         if scores == "leaky":

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from PIL.Image import Image
 from sklearn.frozen import FrozenEstimator
 
 from ensemble_lab import datasets, metrics
@@ -39,7 +40,7 @@ def calibration() -> Explorer:
     raw = {name: m.fit(X[train], y[train]).predict_proba(X[test]) for name, m in models.items()}
     scene = CalibrationScene(y[test].mean())
 
-    def draw(model: str, method: str, n_rows: int) -> bytes:
+    def draw(model: str, method: str, n_rows: int) -> Image:
         calibrated = CalibratedClassifierCV(FrozenEstimator(models[model]), method=method)
         calibrated.fit(X[spare[:n_rows]], y[spare[:n_rows]])
         both = raw[model][:, 1], calibrated.predict_proba(X[test])[:, 1]
@@ -70,7 +71,7 @@ def one_vs_rest() -> Explorer:
         "small tree": DecisionTreeClassifier(max_depth=2, random_state=0),
     }
 
-    def draw(kind: str, balance: bool, shown: str, n_kept: int) -> bytes:
+    def draw(kind: str, balance: bool, shown: str, n_kept: int) -> Image:
         kept = np.where(y == "Chinstrap", np.cumsum(y == "Chinstrap") <= n_kept, True)
         model = OneVsRestClassifier(kinds[kind], balance=balance).fit(X[kept], y[kept])
         scores = np.column_stack([_lean(member, grid.rows) for member in model.estimators_])
@@ -96,7 +97,7 @@ def threshold() -> Explorer:
     data = {share: _simulated_scores(share) for share in (0.5, 0.1, 0.02)}
     scenes = {share: ThresholdScene(data[share], n_rows=2, height=5.6) for share in data}
 
-    def draw(level: float, share: float) -> bytes:
+    def draw(level: float, share: float) -> Image:
         (truth, scores, _), scene = data[share], scenes[share]
         flagged = scores >= level
         counts = metrics.confusion_matrix(truth, flagged)
@@ -116,7 +117,7 @@ def shipping() -> Explorer:
     volumes = [1000 * step * 10**power for power in range(4) for step in (1, 3)] + [10**7]
     scene = ShippingScene(volumes, widths=(1, 2))
 
-    def draw(miss: int, volume: int, upkeep: int) -> bytes:
+    def draw(miss: int, volume: int, upkeep: int) -> Image:
         flags = np.array([linear, boosted]) >= 1 / (1 + miss)
         alarms, misses = flags & ~truth, miss * (~flags & truth)
         saved = -np.diff(alarms + misses, axis=0)[0]

@@ -21,9 +21,12 @@ def nearest(distances: Array, k: int) -> Array:
     """The columns of each row's k smallest distances, nearest first; of equals, the earlier."""
     kth = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
     rows, columns = np.divmod(np.flatnonzero(distances <= kth), distances.shape[1])
-    ranked = columns[np.lexsort((distances[rows, columns], rows))]
-    starts = np.searchsorted(rows, np.arange(len(distances)))
-    return ranked[starts[:, None] + np.arange(k)]
+    # Ties can leave a row more than k candidates, so pad the other rows to the same width.
+    counts = np.bincount(rows)
+    starts = counts.cumsum() - counts
+    candidates = np.full((len(distances), counts.max()), np.inf)
+    candidates[rows, np.arange(len(rows)) - starts[rows]] = distances[rows, columns]
+    return columns[starts[:, None] + candidates.argsort(axis=1, kind="stable")[:, :k]]
 
 
 def closeness(distances: Array) -> Array:
@@ -91,8 +94,9 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
         """Each class's share of the neighbours' votes."""
         distances, neighbours = self.kneighbors(X)
         votes = closeness(distances) if self.weights == "distance" else np.ones_like(distances)
-        tally = np.zeros((len(votes), len(self.classes_)))
-        np.add.at(tally, (np.arange(len(votes))[:, None], self._class_numbers[neighbours]), votes)
+        n_rows, n_classes = len(votes), len(self.classes_)
+        cells = n_classes * np.arange(n_rows)[:, None] + self._class_numbers[neighbours]
+        tally = np.bincount(cells.ravel(), votes.ravel(), n_rows * n_classes).reshape(n_rows, -1)
         return level_ties(tally / tally.sum(axis=1, keepdims=True))
 
     def predict(self, X: Table) -> Array:

@@ -13,8 +13,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.text import Text
 from PIL import Image
 
+from ensemble_lab.plots._shortcuts import paste, write
 from ensemble_lab.plots._style import HEIGHT, STYLE, WIDTH, as_png
 
 
@@ -38,37 +41,50 @@ class Scene:
                 ax.set_autoscale_on(False)
             self.canvas.draw()
         self.backdrop = self.canvas.copy_from_bbox(self.figure.bbox)
+        self.fixtures = {artist for ax in self.axes for artist in ax.get_children()}
 
     stage: Callable[..., None]
     act: Callable[..., None]
 
-    def frame(self, *values: Any) -> bytes:
-        """A PNG of the backdrop, under whatever `act` draws. That is then cleared away."""
-        fixtures = {artist for ax in self.axes for artist in ax.get_children()}
+    def frame(self, *values: Any) -> Image.Image:
+        """A picture of the backdrop, under whatever `act` draws. That is then cleared away."""
         self.canvas.restore_region(self.backdrop)
-        with plt.rc_context(STYLE):
-            self.act(*values)
-            moving = [a for ax in self.axes for a in ax.get_children() if a not in fixtures]
-            for artist in sorted(moving, key=lambda artist: artist.get_zorder()):
-                self.figure.draw_artist(artist)
+        try:
+            with plt.rc_context(STYLE):
+                self.act(*values)
+                return self._render(sorted(self._actors(), key=lambda artist: artist.get_zorder()))
+        finally:  # also after an interrupt, or half a frame would haunt all the later ones
+            for artist in self._actors():
                 artist.remove()
-        buffer = io.BytesIO()
-        pixels = Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
-        pixels.save(buffer, "png", compress_level=1)
-        return buffer.getvalue()
+
+    def _actors(self) -> list[Any]:
+        return [a for ax in self.axes for a in ax.get_children() if a not in self.fixtures]
+
+    def _render(self, artists: list[Any]) -> Image.Image:
+        page = np.asarray(self.canvas.buffer_rgba())
+        for artist in artists:
+            if isinstance(artist, AxesImage):
+                paste(page, artist)
+            elif not isinstance(artist, Text):
+                self.figure.draw_artist(artist)
+        picture = Image.fromarray(page).convert("RGB")
+        for artist in artists:
+            if isinstance(artist, Text):
+                write(picture, artist, self.figure.dpi)
+        return picture
 
 
 def heading(ax: Axes, text: str) -> None:
     ax.text(0, 1.025, text, transform=ax.transAxes, size=10.5, weight="bold")
 
 
-def png_of(picture: Any) -> bytes:
-    """PNG bytes as they are; a Figure, or the figure of some Axes, rendered and closed."""
-    if isinstance(picture, bytes):
+def pixels_of(picture: Any) -> Image.Image:
+    """A scene's frame as it is; a Figure, or the figure of some Axes, rendered and closed."""
+    if isinstance(picture, Image.Image):
         return picture
     figure = getattr(picture, "figure", None)
     if not isinstance(figure, Figure):
         raise TypeError(f"The function returned {picture!r}. Return a matplotlib Figure or Axes.")
     png = as_png(figure)
     plt.close(figure)
-    return png
+    return Image.open(io.BytesIO(png)).convert("RGB")

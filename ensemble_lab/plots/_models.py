@@ -8,6 +8,7 @@ from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from ensemble_lab._ties import largest
 from ensemble_lab._types import Array, Model, Table
 from ensemble_lab.plots._style import (
     BLUE,
@@ -135,15 +136,17 @@ def paint(ax: Axes, grid: Grid, shares: Array) -> None:
     """Colour the plane by class shares, and draw a line where the leading class changes."""
     pixels = (255 * grid.fold(tint(shares))).astype(np.uint8)
     ax.imshow(pixels, extent=grid.extent, origin="lower", aspect="auto", interpolation="nearest")
-    draw_borders(ax, grid, shares, color=INK, linewidth=0.9)
+    draw_borders(ax, grid, [shares], color=INK, linewidth=0.9)
 
 
-def draw_borders(ax: Axes, grid: Grid, shares: Array, **look: Any) -> None:
+def draw_borders(ax: Axes, grid: Grid, models: list[Array], **look: Any) -> None:
+    """Draw where the leading class changes, for each of several models' shares."""
     lines: list[Any] = []
-    for number in range(shares.shape[1] - 1):
-        lead = shares[:, number] - np.delete(shares, number, axis=1).max(axis=1)
-        tracer = contour_generator(grid.xs, grid.ys, grid.fold(lead))
-        lines += tracer.lines(-1e-9)  # just under zero, since a tie goes to the earlier class
+    for shares in models:
+        for number in range(shares.shape[1] - 1):
+            lead = shares[:, [number]] - largest(np.delete(shares, number, axis=1))
+            tracer = contour_generator(grid.xs, grid.ys, grid.fold(lead[:, 0]))
+            lines += tracer.lines(-1e-9)  # just under zero, since a tie goes to the earlier class
     ax.add_collection(LineCollection(lines, zorder=1, **look), autolim=False)
 
 
@@ -155,7 +158,6 @@ def scatter_classes(
     classes: Array | None = None,
     area: float = 30,
 ) -> None:
-    areas = area * (np.ones(len(y)) if weights is None else np.asarray(weights) / np.mean(weights))
     for number, label in enumerate(np.unique(y) if classes is None else classes):
         mine = y == label
         look: dict[str, Any] = {
@@ -165,7 +167,9 @@ def scatter_classes(
             "zorder": 2,
         }
         name = label if isinstance(label, str) else f"class {label}"
-        ax.scatter(X[mine, 0], X[mine, 1], areas[mine], colour(number), label=name, **look)
+        # Markers of one size are stamped, which is far quicker than drawing each.
+        areas = area if weights is None else area * np.asarray(weights)[mine] / np.mean(weights)
+        ax.scatter(X[mine, 0], X[mine, 1], areas, colour(number), label=name, **look)
 
 
 def label_features(ax: Axes, X: Table) -> None:

@@ -72,8 +72,7 @@ class BoundariesScene(Scene):
         if len(members) == 1:
             paint(left, grid, members[0])
         else:
-            for shares in members:
-                draw_borders(left, grid, shares, color=INK, linewidth=0.8, alpha=0.4)
+            draw_borders(left, grid, members, color=INK, linewidth=0.8, alpha=0.4)
         paint(right, grid, vote)
         for ax, text, sizes in zip(self.axes, headings, (weights, None), strict=True):
             scatter_classes(ax, X, y, sizes)

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from ensemble_lab._notebook import kernel
+from ensemble_lab._ties import largest
 from ensemble_lab._types import Array
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -121,8 +122,8 @@ def tint(shares: Array, strength: float = 0.3) -> Array:
     """A pale colour for class shares: the leading class's, fading to white as its lead vanishes."""
     palette = np.array([to_rgb(colour(number)) for number in range(shares.shape[-1])])
     even = 1 / max(shares.shape[-1], 2)
-    lead = (shares.max(axis=-1, keepdims=True) - even) / (1 - even)
-    return np.clip(1 - strength * lead * (1 - palette[shares.argmax(axis=-1)]), 0, 1)
+    lead = (largest(shares) - even) / (1 - even)
+    return np.clip(1 - strength * lead * (1 - palette).take(shares.argmax(axis=-1), axis=0), 0, 1)
 
 
 def as_percent(axis: Axis) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ensemble_lab._types import Array
 from ensemble_lab.trees._compile import kernel, step
-from ensemble_lab.trees._lanes import choose_sides, fill_lanes, partition
+from ensemble_lab.trees._lanes import fill_lanes, move_rows, partition
 from ensemble_lab.trees._leaves import TIE, add_leaf
 from ensemble_lab.trees._presort import SortedFeatures
 from ensemble_lab.trees._search import best_split
@@ -22,7 +22,7 @@ def grow(
     """
     if n_nodes == 0:
         np.random.seed(seed)  # noqa: NPY002 (numba's own generator, of which each thread has one)
-        fill_lanes(X.order, sample, tree.goes_left, scratch.spare)
+        fill_lanes(X.order, sample, tree.new_place, scratch.spare)
     while n_waiting and shift > 0:
         index, job = n_nodes, tree.stack[n_waiting - 1]
         start, end, depth = job.start, job.end, job.depth
@@ -40,11 +40,10 @@ def grow(
         record.feature, record.threshold = split.feature, split.threshold
         tree.gains[split.feature] += max(split.gain, 0.0)
         ranks, missing_rank = X.ranks[split.feature], X.n_levels[split.feature]
-        rows = sample.lanes[0][start:end]
-        middle = start + choose_sides(rows, ranks, missing_rank, split, tree.goes_left)
+        middle = move_rows(start, end, ranks, missing_rank, split, sample, tree)
         are_leaves = depth + 1 == rules.max_depth or end - start == rules.min_samples_split
-        for lane in range(1 if are_leaves else len(sample.lanes)):  # leaves need no order
-            partition(sample.lanes[lane][start:end], tree.goes_left, scratch.spare)
+        for lane in range(0 if are_leaves else len(sample.lanes)):  # leaves need no order
+            partition(sample.lanes[lane][start:end], tree.new_place, middle, scratch.spare)
         wait(tree.stack, n_waiting, middle, end, depth + 1, index, split.missing)
         wait(tree.stack, n_waiting + 1, start, middle, depth + 1, index, split.missing)
         n_waiting += 2

@@ -10,6 +10,7 @@ from ensemble_lab.trees._state import (
     LEAF,
     LOAD,
     NODE,
+    ROW,
     SQUARED_ERROR,
     SUMS,
     TALLIED,
@@ -37,13 +38,13 @@ class Grower:
         self.X, self.n_classes, self.rules = X, n_classes, rules
         self.n_sums = 1 if rules.criterion == SQUARED_ERROR else n_classes
         is_sorted = (X.n_levels > FEW_LEVELS) & (not rules.random_cuts)
-        self.n_lanes = 1 + int(is_sorted.sum())
-        self.lane_of = np.where(is_sorted, np.cumsum(is_sorted), TALLIED)
+        self.n_lanes = int(is_sorted.sum())
+        self.lane_of = np.where(is_sorted, np.cumsum(is_sorted) - 1, TALLIED)
 
     def grow(self, target: Array, weight: Array, seed: int) -> Tree:
         """Grow a tree on class numbers or, if `n_classes` is 0, on quantities."""
         sample, units = self._sample(target, weight)
-        scratch, tree = self._scratch(), self._seedling(sample.lanes.shape[1])
+        scratch, tree = self._scratch(), self._seedling(len(sample.rows))
         shift, n_nodes, n_waiting, depth = 1 + SHIFT // len(self.lane_of), 0, 1, 0
         while n_waiting:
             n_nodes, n_waiting, depth = grow(
@@ -54,13 +55,11 @@ class Grower:
         return Tree(nodes, value, depth, tree.gains)
 
     def _sample(self, target: Array, weight: Array) -> tuple[Sample, list[float]]:
-        n_rows, is_quantity = len(weight), self.n_classes == 0
-        scaled, loads, rows = np.empty(n_rows), np.empty(n_rows, LOAD), np.empty(n_rows, np.uint32)
-        target = np.ascontiguousarray(target)
-        n_kept, *units = load_rows(target, weight, is_quantity, scaled, loads, rows)
+        rows, loads = np.empty(len(weight), ROW), np.empty(len(weight), LOAD)
+        target, is_quantity = np.ascontiguousarray(target), self.n_classes == 0
+        n_kept, *units = load_rows(target, weight, is_quantity, rows, loads)
         lanes = np.empty((self.n_lanes, n_kept), np.uint32)
-        lanes[0] = rows[:n_kept]
-        return Sample(scaled, loads, np.zeros(n_rows, np.uint32), lanes, self.lane_of), units
+        return Sample(rows[:n_kept], loads[:n_kept], lanes, self.lane_of), units
 
     def _scratch(self) -> Scratch:
         (n_features, n_rows), n_bins = self.X.ranks.shape, FEW_LEVELS + 1
@@ -82,6 +81,8 @@ class Grower:
             value=np.empty((2 * most_leaves - 1, self.n_sums)),
             gains=np.zeros(n_features),
             stack=stack,
-            goes_left=np.empty(n_rows, np.uint8),
+            new_place=np.empty(n_rows, np.uint32),
+            spare_rows=np.empty(n_kept, ROW),
+            spare_loads=np.empty(n_kept, LOAD),
             node_sums=np.empty(2 * self.n_sums),
         )

@@ -4,52 +4,74 @@ import numpy as np
 
 from ensemble_lab._types import Array
 from ensemble_lab.trees._compile import step
-from ensemble_lab.trees._state import LEFT, TALLIED, Sample, Split
+from ensemble_lab.trees._state import LEFT, TALLIED, Growth, Sample, Split
 
 
 @step
-def fill_lanes(order: Array, sample: Sample, is_kept: Array, spare: Array) -> None:
-    """Copy each sorted feature's order into its lane, leaving out the rows of zero weight."""
-    for row in range(len(is_kept)):  # a byte for each row stays in the cache, as its load would not
-        is_kept[row] = sample.loads[row].weight > 0
+def fill_lanes(order: Array, sample: Sample, place_of: Array, spare: Array) -> None:
+    """Write each sorted feature's order into its lane, leaving out the rows of zero weight."""
+    n_places = len(sample.rows)
+    for row in range(len(place_of)):
+        place_of[row] = n_places
+    for place in range(n_places):
+        place_of[sample.rows[place].number] = place
     for feature in range(len(order)):
         if sample.lane_of[feature] != TALLIED:
-            rows, lane = order[feature], sample.lanes[sample.lane_of[feature]]
-            if len(lane) < len(rows):
+            places = order[feature]
+            if n_places < len(places):
                 n_kept = np.uint64(0)
-                for row in rows:
-                    spare[n_kept] = row
-                    n_kept += is_kept[row]
-                rows = spare
-            copy(rows, lane)
+                for row in places:
+                    spare[n_kept] = place = place_of[row]
+                    n_kept += np.uint64(place < n_places)
+                places = spare
+            copy(places, sample.lanes[sample.lane_of[feature]])
 
 
 @step
-def choose_sides(
-    rows: Array, ranks: Array, missing_rank: int, split: Split, goes_left: Array
+def move_rows(
+    start: int,
+    end: int,
+    ranks: Array,
+    missing_rank: int,
+    split: Split,
+    sample: Sample,
+    tree: Growth,
 ) -> int:
-    """Mark each row's side, and count those that go left."""
+    """Move a node's left rows to its front, and note each new place. Return where they end."""
+    rows, loads, new_place = (
+        sample.rows[start:end],
+        sample.loads[start:end],
+        tree.new_place[start:end],
+    )
     n_left, also_left = 0, missing_rank if split.missing == LEFT else -1
-    for row in rows:
-        side = (ranks[row] <= split.last_left) | (ranks[row] == also_left)
-        goes_left[row] = side
-        n_left += side
-    return n_left
+    for place in range(len(rows)):
+        rank = ranks[rows[place].number]
+        new_place[place] = goes_left = (rank <= split.last_left) | (rank == also_left)
+        n_left += goes_left
+    left, right = np.uint64(0), np.uint64(n_left)
+    for place in range(len(rows)):
+        goes_left = np.uint64(new_place[place])
+        new = left if goes_left else right
+        tree.spare_rows[new], tree.spare_loads[new] = rows[place], loads[place]
+        new_place[place] = np.uint64(start) + new
+        left, right = left + goes_left, right + np.uint64(1) - goes_left
+    copy(tree.spare_rows, rows)
+    copy(tree.spare_loads, loads)
+    return start + n_left
 
 
 @step
-def partition(rows: Array, goes_left: Array, spare: Array) -> None:
-    """Move the left rows to the front, keeping both sides in order.
+def partition(places: Array, new_place: Array, middle: int, spare: Array) -> None:
+    """Renumber a stretch of a lane, and move its left rows to the front, keeping their order.
 
     Each row is written to both sides and only one side moves on. An `if` here would be a coin
     toss for the processor, and its wrong guesses would cost more than the extra write.
     """
     n_left = np.uint64(0)  # unsigned, which spares numba's check for a negative index
-    for place in range(len(rows)):
-        row = rows[place]
-        rows[n_left] = spare[np.uint64(place) - n_left] = row
-        n_left += goes_left[row]
-    copy(spare, rows[np.int64(n_left) :])
+    for at in range(len(places)):
+        places[n_left] = spare[np.uint64(at) - n_left] = place = new_place[places[at]]
+        n_left += np.uint64(place < np.uint32(middle))
+    copy(spare, places[np.int64(n_left) :])
 
 
 @step

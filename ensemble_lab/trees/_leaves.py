@@ -15,12 +15,12 @@ def add_leaf(
     record: np.record, value: Array, start: int, end: int, sample: Sample, rules: Rules, sums: Array
 ) -> Node:
     """Record a node as a leaf. If its rows agree, so that it must stay one, its tie is negative."""
-    rows, purity, reach = sample.lanes[0][start:end], 0.0, 0.0
+    rows, loads, purity, reach = sample.rows[start:end], sample.loads[start:end], 0.0, 0.0
     if rules.criterion == SQUARED_ERROR:
-        weight, impurity, reach = centre(rows, sample.target, sample.loads, value)
+        weight, impurity, reach = centre(rows, loads, value)
         n_sums, is_mixed, sums[0] = 1, reach > 0, 0.0
     else:
-        weight, n_sums = count_classes(rows, sample, sums, value)
+        weight, n_sums = count_classes(rows, loads, sums, value)
         is_gini, is_mixed = rules.criterion == GINI, n_sums > 1
         for amount in sums[:n_sums]:
             purity += amount * amount / weight if is_gini else entropy_term(amount, weight)
@@ -39,18 +39,18 @@ def mark_leaf(record: np.record, n_rows: int) -> None:
 
 
 @step
-def centre(rows: Array, target: Array, loads: Array, value: Array) -> tuple[float, float, float]:
+def centre(rows: Array, loads: Array, value: Array) -> tuple[float, float, float]:
     """Store the mean, and measure the amounts from it. Return the weight, variance and reach.
 
     Working with distances keeps small differences between huge targets from being rounded away.
     """
-    anchor, weight, offset, spread, reach = target[rows[0]], 0.0, 0.0, 0.0, 0.0
-    for row in rows:
-        weight += loads[row].weight
-        offset += loads[row].weight * (target[row] - anchor)
+    anchor, weight, offset, spread, reach = rows[0].target, 0.0, 0.0, 0.0, 0.0
+    for place in range(len(rows)):
+        weight += loads[place].weight
+        offset += loads[place].weight * (rows[place].target - anchor)
     offset /= weight
-    for row in rows:
-        load, distance = loads[row], target[row] - anchor - offset
+    for place in range(len(rows)):
+        load, distance = loads[place], rows[place].target - anchor - offset
         load.amount = load.weight * distance
         spread += load.amount * distance
         reach = reach if reach > abs(distance) else abs(distance)
@@ -59,21 +59,21 @@ def centre(rows: Array, target: Array, loads: Array, value: Array) -> tuple[floa
 
 
 @step
-def count_classes(rows: Array, sample: Sample, sums: Array, value: Array) -> tuple[float, int]:
+def count_classes(rows: Array, loads: Array, sums: Array, value: Array) -> tuple[float, int]:
     """Store each class's share. Return the weight, and the number of classes that are present.
 
     Only those get a slot. Most nodes hold two or three, however many there are in all.
     """
     weight, n_present = 0.0, 0
     clear(value)
-    for row in rows:
-        weight += sample.loads[row].weight
-        value[np.uint32(sample.target[row])] += sample.loads[row].weight
+    for place in range(len(rows)):
+        weight += loads[place].weight
+        value[np.uint32(rows[place].target)] += loads[place].weight
     slot_of = sums[len(value) :]
     for class_ in range(len(value)):
         sums[n_present], slot_of[class_] = value[class_], n_present
         n_present += value[class_] > 0
         value[class_] /= weight
-    for row in rows:
-        sample.slot[row] = slot_of[np.uint32(sample.target[row])]
+    for place in range(len(rows)):
+        rows[place].slot = slot_of[np.uint32(rows[place].target)]
     return weight, n_present

@@ -26,7 +26,7 @@ from ensemble_lab.trees._state import (
     Scratch,
     Split,
 )
-from ensemble_lab.trees._sweeps import clear, sweep_bins, sweep_rows, sweep_rows_with_one_sum
+from ensemble_lab.trees._sweeps import clear, sweep_bins, sweep_one_sum, sweep_rows
 
 CUT_MISSING = 2  # a random cut's bin for missing values, after those for below and above
 Cut = tuple[float, int, int, int]  # its gain, the ranks or bins beside it, and the missing side
@@ -38,24 +38,25 @@ def best_split(
 ) -> Split:
     """Try `max_features` features, and go on drawing for as long as none of them can split."""
     best = Split(-node.weight, UNDEFINED, 0.0, 0, UNSEEN)  # a gain of zero will do: think of XOR
-    _, loads, slots, lanes, lane_of = sample
+    (rows, loads, lanes, lane_of), start, end = sample, node.start, node.end
     features, spare, left_sums, tally = scratch
     for n_drawn in range(len(features)):
         if n_drawn >= rules.max_features and best.feature != UNDEFINED:
             break
         feature = draw_feature(features, n_drawn)
         ranks, levels, n_levels = X.ranks[feature], X.levels[feature], X.n_levels[feature]
-        rows, threshold, last_left = lanes[max(lane_of[feature], 0)][node.start : node.end], 0.0, 0
+        threshold, last_left = 0.0, 0
         if lane_of[feature] != TALLIED:
+            places = lanes[lane_of[feature]][start:end]
             gain, below, above, missing = cut_lane(
-                rows, ranks, n_levels, loads, slots, spare, left_sums, best.gain, node, rules
+                places, ranks, n_levels, rows, loads, spare, left_sums, best.gain, node, rules
             )
         else:
             bin_of, missing_bin = ranks, n_levels
             if rules.random_cuts:
-                threshold, last_left = draw_cut(rows, ranks, levels, n_levels, spare)
+                threshold, last_left = draw_cut(rows[start:end], ranks, levels, n_levels, spare)
                 bin_of, missing_bin = spare, CUT_MISSING
-            count_into(tally, rows, bin_of, loads, slots)
+            count_into(tally, rows[start:end], loads[start:end], bin_of)
             gain, below, above, missing = cut_tally(
                 tally, missing_bin, spare, left_sums, best.gain, node, rules
             )
@@ -78,23 +79,23 @@ def draw_feature(features: Array, n_drawn: int) -> int:
 
 @step
 def cut_lane(
-    rows: Array, ranks: Array, missing_rank: int, loads: Array, slots: Array,
+    places: Array, ranks: Array, missing_rank: int, rows: Array, loads: Array,
     spare: Array, left_sums: Array, best: float, node: Node, rules: Rules,
 ) -> Cut:  # fmt: skip
     n_missing = 0
-    while n_missing < len(rows) and ranks[rows[-1 - n_missing]] == missing_rank:
+    while n_missing < len(places) and ranks[rows[places[-1 - n_missing]].number] == missing_rank:
         n_missing += 1
     first, below, above, missing = rules.min_samples_leaf, 0, 0, RIGHT if n_missing else UNSEEN
     for sweep in range(2 if n_missing else 1):
         if sweep == 1:
-            last_to_front(rows, n_missing, spare)
-            rows, first = spare[: len(rows)], max(first, n_missing + 1)
+            last_to_front(places, n_missing, spare)
+            places, first = spare[: len(places)], max(first, n_missing + 1)
         if rules.criterion == SQUARED_ERROR:
-            best, cut = sweep_rows_with_one_sum(rows, ranks, loads, first, best, node, rules)
+            best, cut = sweep_one_sum(places, ranks, rows, loads, first, best, node, rules)
         else:
-            best, cut = sweep_rows(rows, ranks, loads, slots, left_sums, first, best, node, rules)
+            best, cut = sweep_rows(places, ranks, rows, loads, left_sums, first, best, node, rules)
         if cut:
-            below, above = ranks[rows[cut - 1]], ranks[rows[cut]]
+            below, above = ranks[rows[places[cut - 1]].number], ranks[rows[places[cut]].number]
             missing = LEFT if sweep == 1 else missing
     return best, below, above, missing
 
@@ -105,8 +106,8 @@ def draw_cut(
 ) -> tuple[float, int]:
     """Extra trees: draw a threshold, and put the rows in bins for below, above and missing."""
     low, high = missing_rank, 0
-    for row in rows:
-        rank = np.int64(ranks[row])
+    for place in range(len(rows)):
+        rank = np.int64(ranks[rows[place].number])
         low, high = min(low, rank), max(high, rank * (rank < missing_rank))
     share = np.random.random()  # noqa: NPY002
     threshold = (1 - share) * levels[low] + share * levels[high]
@@ -115,16 +116,17 @@ def draw_cut(
     while high - low > 1:  # bisect for the last level that is not above the threshold
         middle = (low + high) >> 1
         low, high = (middle, high) if levels[middle] <= threshold else (low, middle)
-    for row in rows:
+    for place in range(len(rows)):
+        row = rows[place].number
         bin_of[row] = CUT_MISSING if ranks[row] == missing_rank else int(ranks[row] > low)
     return threshold, low
 
 
 @step
-def count_into(tally: Array, rows: Array, bin_of: Array, loads: Array, slots: Array) -> None:
-    for row in rows:
-        totals, slot = tally[bin_of[row]], np.uint64(SUMS + slots[row])
-        amount, weight = loads[row].amount, loads[row].weight
+def count_into(tally: Array, rows: Array, loads: Array, bin_of: Array) -> None:
+    for place in range(len(rows)):
+        totals, slot = tally[bin_of[rows[place].number]], np.uint64(SUMS + rows[place].slot)
+        amount, weight = loads[place].amount, loads[place].weight
         totals[COUNT] += 1
         totals[WEIGHT] += weight
         totals[slot] += amount

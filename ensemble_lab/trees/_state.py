@@ -29,6 +29,7 @@ NODE = record(
     weighted_n_node_samples=float,
     missing_go_to_left=bool,
 )
+ROW = record(target=float, number=np.uint32, slot=np.uint32)
 LOAD = record(amount=float, weight=float)
 WAITING = record(start=np.int64, end=np.int64, depth=np.int64, parent=np.int64, missing=np.int64)
 
@@ -50,12 +51,11 @@ class Sample(NamedTuple):
     quantity there is one sum, and the amount is its weight times its distance from the node's mean.
     """
 
-    target: Array  # [row]
-    loads: Array  # [row] of LOAD
-    slot: Array  # [row]
-    # A node owns the same stretch of every lane. Lane 0 lists its rows in their original order;
-    # each other lane lists them in the order of one feature.
-    lanes: Array  # [lane, place]
+    # A node owns the same stretch of all three. Rows move as nodes split, so that a small node's
+    # lie side by side, and stay in the processor's cache.
+    rows: Array  # [place] of ROW
+    loads: Array  # [place] of LOAD
+    lanes: Array  # each lists a node's places in the order of one feature
     lane_of: Array  # [feature]
 
 
@@ -93,5 +93,7 @@ class Growth(NamedTuple):
     value: Array  # [node, class]: the classes' shares, or the mean
     gains: Array  # [feature]
     stack: Array  # of WAITING: the nodes that are still to be grown
-    goes_left: Array  # [row]
+    new_place: Array  # [place]
+    spare_rows: Array
+    spare_loads: Array
     node_sums: Array  # by slot, and then room to note the slot of each class

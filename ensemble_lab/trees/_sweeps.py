@@ -42,26 +42,39 @@ def clear(sums: Array) -> None:
 
 
 @step
+def can_cut(places: Array, at: int, ranks: Array, rows: Array) -> bool:
+    """No threshold parts two equal values."""
+    return ranks[rows[places[at]].number] != ranks[rows[places[at + 1]].number]
+
+
+@step
 def sweep_rows(
-    rows: Array, ranks: Array, loads: Array, slots: Array, left_sums: Array,
+    places: Array, ranks: Array, rows: Array, loads: Array, left_sums: Array,
     first: int, best: float, node: Node, rules: Rules,
 ) -> tuple[float, int]:  # fmt: skip
     """Sweep sorted rows, for any criterion."""
     left_weight, best_cut = 0.0, 0
     clear(left_sums)
-    for place in range(len(rows) - rules.min_samples_leaf):
-        row = rows[place]
-        left_sums[slots[row]] += loads[row].amount
-        left_weight += loads[row].weight
+    for at in range(len(places) - rules.min_samples_leaf):
+        place = places[at]
+        left_sums[rows[place].slot] += loads[place].amount
+        left_weight += loads[place].weight
         gain = gain_of_cut(left_sums, left_weight, node, rules.criterion)
-        if gain > best + node.tie and place + 1 >= first and ranks[row] != ranks[rows[place + 1]]:
-            best, best_cut = gain, place + 1
+        if gain > best + node.tie and at + 1 >= first and can_cut(places, at, ranks, rows):
+            best, best_cut = gain, at + 1
     return best, best_cut
 
 
 @step
-def sweep_rows_with_one_sum(
-    rows: Array, ranks: Array, loads: Array, first: int, best: float, node: Node, rules: Rules
+def sweep_one_sum(
+    places: Array,
+    ranks: Array,
+    rows: Array,
+    loads: Array,
+    first: int,
+    best: float,
+    node: Node,
+    rules: Rules,
 ) -> tuple[float, int]:
     """Sweep sorted rows for squared error: the hot loop of regression and of two classes.
 
@@ -69,18 +82,18 @@ def sweep_rows_with_one_sum(
     Cross-multiplied, most rows cost neither a division nor a look at their rank.
     """
     left, left_weight, best_cut = 0.0, 0.0, 0
-    bar, start, end = (best + node.tie) / node.weight, 0, len(rows) - rules.min_samples_leaf
+    bar, start, end = (best + node.tie) / node.weight, 0, len(places) - rules.min_samples_leaf
     while start < end:
-        n_passed, left, left_weight = stride(rows[start:end], loads, left, left_weight, bar, node)
+        n_passed, left, left_weight = stride(places[start:end], loads, left, left_weight, bar, node)
         start += n_passed
-        for place in range(start, min(start + 2 * STRIDE, end)):
-            row = rows[np.uint64(place)]
-            left += loads[row].amount
-            left_weight += loads[row].weight
+        for at in range(start, min(start + 2 * STRIDE, end)):
+            place = places[np.uint64(at)]
+            left += loads[place].amount
+            left_weight += loads[place].weight
             balance = balance_of(left_weight, node)
             if left * left > bar * balance:  # noqa: SIM102 (the cheap test stands alone on purpose)
-                if balance > 0 and place + 1 >= first and ranks[row] != ranks[rows[place + 1]]:
-                    best, best_cut = left * left * node.weight / balance, place + 1
+                if balance > 0 and at + 1 >= first and can_cut(places, at, ranks, rows):
+                    best, best_cut = left * left * node.weight / balance, at + 1
                     bar = (best + node.tie) / node.weight
         start += 2 * STRIDE
     return best, best_cut
@@ -93,17 +106,17 @@ def balance_of(left_weight: float, node: Node) -> float:
 
 @step
 def stride(
-    rows: Array, loads: Array, left: float, left_weight: float, bar: float, node: Node
+    places: Array, loads: Array, left: float, left_weight: float, bar: float, node: Node
 ) -> tuple[int, float, float]:
     """Pass rows eight at a time, for as long as no cut among them can clear the bar.
 
     Inside a stride, the left sum can stray from its two ends only by what the rows could add, and
     the balance is lowest at one of the ends. Returns the rows passed, and the new left totals.
     """
-    for n_strides in range(len(rows) // STRIDE):
+    for n_strides in range(len(places) // STRIDE):
         amount, weight = 0.0, 0.0
-        for place in range(STRIDE):
-            load = loads[rows[np.uint64(n_strides * STRIDE + place)]]
+        for at in range(STRIDE):
+            load = loads[places[np.uint64(n_strides * STRIDE + at)]]
             amount, weight = amount + load.amount, weight + load.weight
         after, weight_after = left + amount, left_weight + weight
         highest = (abs(left) + abs(after) + weight * node.reach) / 2
@@ -111,7 +124,7 @@ def stride(
         if highest * highest >= bar * lowest or bar <= 0:
             return n_strides * STRIDE, left, left_weight
         left, left_weight = after, weight_after
-    return len(rows) // STRIDE * STRIDE, left, left_weight
+    return len(places) // STRIDE * STRIDE, left, left_weight
 
 
 @step

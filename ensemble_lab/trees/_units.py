@@ -14,20 +14,20 @@ from ensemble_lab.trees._compile import kernel, step
 
 @kernel
 def load_rows(
-    target: Array, weight: Array, is_quantity: bool, scaled: Array, loads: Array, rows: Array
+    target: Array, weight: Array, is_quantity: bool, rows: Array, loads: Array
 ) -> tuple[int, float, float]:
-    """Fill the last three. Return the number of rows with any weight, and the two units."""
+    """Write down the rows that have any weight. Return their number, and the two units."""
     n_kept, heaviest, largest = np.uint64(0), 0.0, 0.0
     for row in range(len(weight)):
-        rows[n_kept] = row
-        n_kept += np.uint64(weight[row] > 0)
         size = abs(target[row]) if weight[row] > 0 else 0.0
         heaviest = heaviest if heaviest > weight[row] else weight[row]
         largest = largest if largest > size else size
     weight_unit, target_unit = unit(heaviest), unit(largest) if is_quantity else 1.0
-    for row in range(len(weight)):
-        loads[row].amount = loads[row].weight = weight[row] / weight_unit
-        scaled[row] = target[row] / target_unit
+    for number in range(len(weight)):
+        row, load = rows[n_kept], loads[n_kept]
+        row.number, row.slot, row.target = number, 0, target[number] / target_unit
+        load.amount = load.weight = scaled = weight[number] / weight_unit
+        n_kept += np.uint64(scaled > 0)
     return np.int64(n_kept), weight_unit, target_unit
 
 

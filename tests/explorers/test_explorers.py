@@ -1,3 +1,4 @@
+import gc
 import io
 import itertools
 
@@ -8,6 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ensemble_lab import explorers
+from ensemble_lab.plots._live import Scene
 
 each = pytest.mark.parametrize(
     "make", [getattr(explorers, name) for name in explorers.__all__ if name != "explore"]
@@ -74,3 +76,58 @@ def test_the_threshold_moves_all_four_panels_together():
     for half in np.array_split(moved, 2):
         for quarter in np.array_split(half[len(half) // 4 : -len(half) // 8], 2, axis=1):
             assert quarter.any()  # below the heading, so it is the drawing that moved
+
+
+@each
+@pytest.mark.slow
+def test_moving_the_controls_leaves_no_objects_behind(make):
+    controls, rng = list(make().controls.values()), np.random.default_rng(0)
+
+    def objects_after(n_steps):
+        for _ in range(n_steps):
+            control = controls[rng.integers(len(controls))]
+            control.index = (control.index + 1) % len(control.options)
+        gc.collect()
+        return len(gc.get_objects())
+
+    before = objects_after(20)
+    assert objects_after(40) - before < 200  # one artist left behind in each frame would add 800
+
+
+@pytest.mark.parametrize("origin", ["lower", "upper"])
+@pytest.mark.parametrize("ylim", [(0, 1), (1, 0)])
+def test_a_frame_looks_as_matplotlib_would_draw_it(origin, ylim):
+    class Sample(Scene):
+        def stage(self):
+            self.axes[0].set(xlim=(0, 1), ylim=ylim)
+
+        def act(self):
+            pixels = np.arange(6).reshape(3, 2)
+            self.axes[0].imshow(pixels, extent=(0, 1, 0, 1), origin=origin, aspect="auto")
+            self.axes[1].text(0.5, 0.5, "two\nlines", ha="center", va="center", size=30)
+
+    scene = Sample()
+    quick = np.asarray(scene.frame(), float)
+    scene.act()
+    scene.canvas.draw()
+    slow = np.asarray(scene.canvas.buffer_rgba(), float)[..., :3]
+    assert (abs(quick - slow).max(axis=2) > 60).mean() < 0.02
+    ink = [np.argwhere(page[100:-100, 600:-50, 0] < 99).mean(axis=0) for page in (quick, slow)]
+    assert ink[0] == pytest.approx(ink[1], abs=8)
+
+
+def test_an_interrupted_frame_leaves_no_trace():
+    class Sample(Scene):
+        def stage(self):
+            pass
+
+        def act(self, stop):
+            if stop:
+                self.axes[0].plot([0, 1], [0, 1])
+                raise KeyboardInterrupt
+
+    scene = Sample()
+    clean = scene.frame(False)
+    with pytest.raises(KeyboardInterrupt):
+        scene.frame(True)
+    assert scene.frame(False) == clean

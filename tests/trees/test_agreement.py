@@ -1,5 +1,7 @@
 """The engine against two oracles: the textbook tree and scikit-learn."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -128,3 +130,36 @@ def test_the_engine_draws_features_as_the_textbook_does():
     shares = [np.bincount(features, minlength=5) / 300 for features in (engine, book)]
     np.testing.assert_allclose(*shares, atol=0.1)
     np.testing.assert_allclose(np.sort(shares[0]), [0, 0.1, 0.2, 0.3, 0.4], atol=0.08)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_striding_passes_over_no_best_cut(seed):
+    """Heavy tails put narrow peaks of gain inside a stride, where its two ends do not show them."""
+    rng = np.random.default_rng(seed)
+    X, y, weights = rng.random((500, 6)), rng.standard_t(2, 500), rng.lognormal(0, seed % 3, 500)
+    order = X.argsort(axis=0)
+    left = np.cumsum((weights * (y - np.average(y, weights=weights)))[order], axis=0)[:-1]
+    left_weight = np.cumsum(weights[order], axis=0)[:-1]
+    gains = left**2 / (left_weight * (weights.sum() - left_weight))
+    last_left, feature = np.unravel_index(gains.argmax(), gains.shape)
+    stump = ours.DecisionTreeRegressor(max_depth=1, random_state=seed).fit(X, y, weights).tree_
+    assert (stump.feature[0], stump.n_node_samples[1]) == (feature, last_left + 1)
+
+
+@given(problems(missing=0.1))
+def test_a_tree_grown_in_shifts_is_the_same_tree(problem):
+    X, y, weights, criterion = problem
+    whole = tree_of(ours, criterion, max_features=1).fit(X, y, weights).tree_
+    with mock.patch("ensemble_lab.trees._grower.SHIFT", 1):
+        pieced = tree_of(ours, criterion, max_features=1).fit(X, y, weights).tree_
+    assert (whole.nodes.tolist(), whole.max_depth) == (pieced.nodes.tolist(), pieced.max_depth)
+
+
+@pytest.mark.parametrize("n_features", [1, 4, 5])
+@pytest.mark.parametrize("subsample", [1.0, 0.6])
+def test_histogram_growth_leaves_rows_where_prediction_sends_them(n_features, subsample):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(300, n_features)), rng.normal(size=300)
+    X[rng.random(X.shape) < 0.1] = np.nan
+    model = ours.HistGradientBoostingRegressor(max_iter=2, subsample=subsample, random_state=0)
+    assert model.fit(X, y).train_loss_[-1] == pytest.approx(np.mean((model.predict(X) - y) ** 2))
