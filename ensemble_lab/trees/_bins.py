@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble_lab._types import Array
-from ensemble_lab.trees._compile import kernel
+from ensemble_lab.trees._compile import kernel, unsigned
 from ensemble_lab.trees.textbook import midpoints
 
 MOST_BINS = 255  # with one more after them for missing values, a bin's number fits in one byte
@@ -55,5 +55,5 @@ def find_bins(x: Array, edges: Array, missing_bin: int, bins: Array) -> None:
     for row in range(len(x)):
         n_below = 0
         for half in (128, 64, 32, 16, 8, 4, 2, 1):
-            n_below += half * (edges[np.uint64(n_below + half - 1)] < x[row])
+            n_below += half * (edges[unsigned(n_below + half - 1)] < x[row])
         bins[row] = missing_bin if np.isnan(x[row]) else n_below

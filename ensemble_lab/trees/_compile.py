@@ -6,8 +6,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# An unsigned index spares numba's check for a negative one, which matters in the hottest loops.
+signed: Any = np.int64
+unsigned: Any = np.uint64
 
 # Kernels allocate nothing, so they can do without numba's reference counts, which would
 # otherwise be updated for every array at every call.

@@ -89,7 +89,7 @@ class BaseTree(BaseEstimator):
     def _twin(self, random_state: Seed = None) -> Self:
         """A shallow copy under another seed, many times quicker to make than a clone."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), random_state=random_state)
+        twin.__dict__ = vars(self) | {"random_state": random_state}
         return twin
 
     def _rules(self, n_features: int, n_rows: int) -> Rules:

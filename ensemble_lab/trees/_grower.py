@@ -43,7 +43,7 @@ class Grower:
 
     def grow(self, target: Array, weight: Array, seed: int) -> Tree:
         """Grow a tree on class numbers or, if `n_classes` is 0, on quantities."""
-        sample, units = self._sample(target, weight)
+        sample, weight_unit, target_unit = self._sample(target, weight)
         scratch, tree = self._scratch(), self._seedling(len(sample.rows))
         shift, n_nodes, n_waiting, depth = 1 + SHIFT // len(self.lane_of), 0, 1, 0
         while n_waiting:
@@ -51,15 +51,15 @@ class Grower:
                 self.X, sample, self.rules, scratch, tree, seed, shift, n_nodes, n_waiting, depth
             )
         nodes, value = np.empty(n_nodes, NODE), np.empty((n_nodes, self.n_classes or 1))
-        restore(tree.nodes, tree.value, *units, nodes, value)
+        restore(tree.nodes, tree.value, weight_unit, target_unit, nodes, value)
         return Tree(nodes, value, depth, tree.gains)
 
-    def _sample(self, target: Array, weight: Array) -> tuple[Sample, list[float]]:
+    def _sample(self, target: Array, weight: Array) -> tuple[Sample, float, float]:
         rows, loads = np.empty(len(weight), ROW), np.empty(len(weight), LOAD)
         target, is_quantity = np.ascontiguousarray(target), self.n_classes == 0
-        n_kept, *units = load_rows(target, weight, is_quantity, rows, loads)
+        n_kept, weight_unit, target_unit = load_rows(target, weight, is_quantity, rows, loads)
         lanes = np.empty((self.n_lanes, n_kept), np.uint32)
-        return Sample(rows[:n_kept], loads[:n_kept], lanes, self.lane_of), units
+        return Sample(rows[:n_kept], loads[:n_kept], lanes, self.lane_of), weight_unit, target_unit
 
     def _scratch(self) -> Scratch:
         (n_features, n_rows), n_bins = self.X.ranks.shape, FEW_LEVELS + 1

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ensemble_lab._types import Array
 from ensemble_lab.trees._bins import BinnedFeatures
-from ensemble_lab.trees._compile import kernel, step
+from ensemble_lab.trees._compile import kernel, signed, step, unsigned
 from ensemble_lab.trees._histogram_search import HistogramRules, may_split, plan_split
 from ensemble_lab.trees._histograms import fill, subtract
 from ensemble_lab.trees._lanes import copy
@@ -30,7 +28,7 @@ def grow_from_histograms(
 ) -> tuple[int, int]:
     """Fill the structure of `nodes`, and return how many there are and how deep they go."""
     loads, rows, spare, histograms, free_slots, waiting, plans, leaves = work
-    root, n_nodes, deepest, n_free = plans[0], np.int64(1), 0, len(free_slots) - 1
+    root, n_nodes, deepest, n_free = plans[0], signed(1), 0, len(free_slots) - 1
     root.start, root.end, root.depth, root.slot, waiting[0] = 0, len(rows), 0, 0, 0
     fill(histograms[0], X.bins, X.starts, rows, loads)
     n_waiting = int(plan_split(root, nodes[0], histograms[0], X.starts, rules))
@@ -93,10 +91,10 @@ def split_node(
 @step
 def partition(rows: Array, bins: Array, last_left: int, also_left: int, spare: Array) -> int:
     """As in `_lanes`, but it reads each row's side from its bin. Returns the count on the left."""
-    n_left = np.uint64(0)
+    n_left = unsigned(0)
     for place in range(len(rows)):
         row = rows[place]
-        rows[n_left] = spare[np.uint64(place) - n_left] = row
-        n_left += np.uint64((bins[row] <= last_left) | (bins[row] == also_left))
-    copy(spare, rows[np.int64(n_left) :])
-    return np.int64(n_left)
+        rows[n_left] = spare[unsigned(place) - n_left] = row
+        n_left += unsigned((bins[row] <= last_left) | (bins[row] == also_left))
+    copy(spare, rows[signed(n_left) :])
+    return signed(n_left)

@@ -40,8 +40,9 @@ class HistogramGrower:
 
     def _work(self, residuals: Array, curvatures: Array, weights: Array, unit: float) -> Work:
         loads, rows = np.empty(len(weights), PULLS), np.empty(len(weights), np.uint32)
-        slopes = map(np.ascontiguousarray, (residuals, curvatures))
-        n_kept, n_slots = load_pulls(*slopes, weights, unit, loads, rows), len(self.histograms)
+        residuals, curvatures = np.ascontiguousarray(residuals), np.ascontiguousarray(curvatures)
+        n_kept = load_pulls(residuals, curvatures, weights, unit, loads, rows)
+        n_slots = len(self.histograms)
         return Work(
             loads=loads,
             rows=rows[:n_kept],

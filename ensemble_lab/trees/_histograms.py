@@ -3,11 +3,9 @@
 Each row brings a pull (its weighted residual) and a curvature.
 """
 
-import numpy as np
-
 from ensemble_lab._types import Array
 from ensemble_lab.trees._bins import TOGETHER
-from ensemble_lab.trees._compile import kernel, step
+from ensemble_lab.trees._compile import kernel, signed, step, unsigned
 from ensemble_lab.trees._state import record
 from ensemble_lab.trees._vectors import add_at_once
 
@@ -21,13 +19,13 @@ def load_pulls(
     residuals: Array, curvatures: Array, weights: Array, unit: float, loads: Array, rows: Array
 ) -> int:
     """Fill `loads`, list the rows that have any weight, and count those."""
-    n_kept = np.uint64(0)
+    n_kept = unsigned(0)
     for row in range(len(weights)):
         loads[row].pull = weights[row] * (residuals[row] / unit)
         loads[row].curvature = weights[row] * curvatures[row]
         rows[n_kept] = row
-        n_kept += np.uint64(weights[row] > 0)
-    return np.int64(n_kept)
+        n_kept += unsigned(weights[row] > 0)
+    return signed(n_kept)
 
 
 @step

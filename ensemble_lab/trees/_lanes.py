@@ -3,7 +3,7 @@
 import numpy as np
 
 from ensemble_lab._types import Array
-from ensemble_lab.trees._compile import step
+from ensemble_lab.trees._compile import signed, step, unsigned
 from ensemble_lab.trees._state import LEFT, TALLIED, Growth, Sample, Split
 
 
@@ -19,10 +19,10 @@ def fill_lanes(order: Array, sample: Sample, place_of: Array, spare: Array) -> N
         if sample.lane_of[feature] != TALLIED:
             places = order[feature]
             if n_places < len(places):
-                n_kept = np.uint64(0)
+                n_kept = unsigned(0)
                 for row in places:
                     spare[n_kept] = place = place_of[row]
-                    n_kept += np.uint64(place < n_places)
+                    n_kept += unsigned(place < n_places)
                 places = spare
             copy(places, sample.lanes[sample.lane_of[feature]])
 
@@ -48,13 +48,13 @@ def move_rows(
         rank = ranks[rows[place].number]
         new_place[place] = goes_left = (rank <= split.last_left) | (rank == also_left)
         n_left += goes_left
-    left, right = np.uint64(0), np.uint64(n_left)
+    left, right = unsigned(0), unsigned(n_left)
     for place in range(len(rows)):
-        goes_left = np.uint64(new_place[place])
+        goes_left = unsigned(new_place[place])
         new = left if goes_left else right
         tree.spare_rows[new], tree.spare_loads[new] = rows[place], loads[place]
-        new_place[place] = np.uint64(start) + new
-        left, right = left + goes_left, right + np.uint64(1) - goes_left
+        new_place[place] = unsigned(start) + new
+        left, right = left + goes_left, right + unsigned(1) - goes_left
     copy(tree.spare_rows, rows)
     copy(tree.spare_loads, loads)
     return start + n_left
@@ -67,11 +67,11 @@ def partition(places: Array, new_place: Array, middle: int, spare: Array) -> Non
     Each row is written to both sides and only one side moves on. An `if` here would be a coin
     toss for the processor, and its wrong guesses would cost more than the extra write.
     """
-    n_left = np.uint64(0)  # unsigned, which spares numba's check for a negative index
+    n_left = unsigned(0)
     for at in range(len(places)):
-        places[n_left] = spare[np.uint64(at) - n_left] = place = new_place[places[at]]
-        n_left += np.uint64(place < np.uint32(middle))
-    copy(spare, places[np.int64(n_left) :])
+        places[n_left] = spare[unsigned(at) - n_left] = place = new_place[places[at]]
+        n_left += unsigned(place < np.uint32(middle))
+    copy(spare, places[signed(n_left) :])
 
 
 @step

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ensemble_lab._types import Array
-from ensemble_lab.trees._compile import kernel, step
+from ensemble_lab.trees._compile import kernel, signed, step, unsigned
 from ensemble_lab.trees._state import LEAF
 
 _BLOCK = 1024  # rows that are turned into columns at a time, and stay in the cache meanwhile
@@ -43,11 +43,11 @@ def find_leaves(nodes: Array, columns: Array, rows: Array, stack: Array, leaves:
 def part(rows: Array, parted: Array, values: Array, node: np.record) -> int:
     """Fill `parted` from both ends, without a branch, and count the rows that go left."""
     threshold, missing_go_left = node.threshold, node.missing_go_to_left
-    n_left, last = np.uint64(0), np.uint64(len(rows) - 1)
+    n_left, last = unsigned(0), unsigned(len(rows) - 1)
     for place in range(len(rows)):
         row = rows[place]
-        parted[n_left] = parted[last - np.uint64(place) + n_left] = row
+        parted[n_left] = parted[last - unsigned(place) + n_left] = row
         # Every comparison with NaN is false, so the form of the question decides its side.
         goes_left = not values[row] > threshold if missing_go_left else values[row] <= threshold
-        n_left += np.uint64(goes_left)
-    return np.int64(n_left)
+        n_left += unsigned(goes_left)
+    return signed(n_left)

@@ -8,7 +8,7 @@ them right; a second sweep with them moved to the front sends them left, and the
 import numpy as np
 
 from ensemble_lab._types import Array
-from ensemble_lab.trees._compile import step
+from ensemble_lab.trees._compile import signed, step, unsigned
 from ensemble_lab.trees._presort import SortedFeatures
 from ensemble_lab.trees._state import (
     COUNT,
@@ -107,7 +107,7 @@ def draw_cut(
     """Extra trees: draw a threshold, and put the rows in bins for below, above and missing."""
     low, high = missing_rank, 0
     for place in range(len(rows)):
-        rank = np.int64(ranks[rows[place].number])
+        rank = signed(ranks[rows[place].number])
         low, high = min(low, rank), max(high, rank * (rank < missing_rank))
     share = np.random.random()  # noqa: NPY002
     threshold = (1 - share) * levels[low] + share * levels[high]
@@ -125,7 +125,7 @@ def draw_cut(
 @step
 def count_into(tally: Array, rows: Array, loads: Array, bin_of: Array) -> None:
     for place in range(len(rows)):
-        totals, slot = tally[bin_of[rows[place].number]], np.uint64(SUMS + rows[place].slot)
+        totals, slot = tally[bin_of[rows[place].number]], unsigned(SUMS + rows[place].slot)
         amount, weight = loads[place].amount, loads[place].weight
         totals[COUNT] += 1
         totals[WEIGHT] += weight
@@ -140,7 +140,7 @@ def cut_tally(
     """Sweep the bins that hold rows, and leave the tally empty."""
     n_bins = 0
     for bin_ in range(missing_bin + 1):
-        spare[np.uint64(n_bins)] = bin_
+        spare[unsigned(n_bins)] = bin_
         n_bins += tally[bin_, COUNT] > 0
     bins, has_missing = spare[:n_bins], tally[missing_bin, COUNT] > 0
     below, above, missing = 0, 0, RIGHT if has_missing else UNSEEN

@@ -7,7 +7,7 @@ Each returns the best gain and how many items lie left of that cut, or 0 items i
 import numpy as np
 
 from ensemble_lab._types import Array
-from ensemble_lab.trees._compile import step
+from ensemble_lab.trees._compile import step, unsigned
 from ensemble_lab.trees._state import COUNT, ENTROPY, SUMS, WEIGHT, Node, Rules
 
 STRIDE = 8
@@ -36,7 +36,7 @@ def gain_of_cut(left_sums: Array, left_weight: float, node: Node, criterion: int
 
 
 @step
-def clear(sums: Array) -> None:
+def clear(sums: Array | np.flatiter) -> None:
     for slot in range(len(sums)):
         sums[slot] = 0
 
@@ -87,7 +87,7 @@ def sweep_one_sum(
         n_passed, left, left_weight = stride(places[start:end], loads, left, left_weight, bar, node)
         start += n_passed
         for at in range(start, min(start + 2 * STRIDE, end)):
-            place = places[np.uint64(at)]
+            place = places[unsigned(at)]
             left += loads[place].amount
             left_weight += loads[place].weight
             balance = balance_of(left_weight, node)
@@ -116,7 +116,7 @@ def stride(
     for n_strides in range(len(places) // STRIDE):
         amount, weight = 0.0, 0.0
         for at in range(STRIDE):
-            load = loads[places[np.uint64(n_strides * STRIDE + at)]]
+            load = loads[places[unsigned(n_strides * STRIDE + at)]]
             amount, weight = amount + load.amount, weight + load.weight
         after, weight_after = left + amount, left_weight + weight
         highest = (abs(left) + abs(after) + weight * node.reach) / 2

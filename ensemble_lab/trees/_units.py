@@ -6,10 +6,8 @@ the squares of huge or tiny numbers finite.
 
 import math
 
-import numpy as np
-
 from ensemble_lab._types import Array
-from ensemble_lab.trees._compile import kernel, step
+from ensemble_lab.trees._compile import kernel, signed, step, unsigned
 
 
 @kernel
@@ -17,7 +15,7 @@ def load_rows(
     target: Array, weight: Array, is_quantity: bool, rows: Array, loads: Array
 ) -> tuple[int, float, float]:
     """Write down the rows that have any weight. Return their number, and the two units."""
-    n_kept, heaviest, largest = np.uint64(0), 0.0, 0.0
+    n_kept, heaviest, largest = unsigned(0), 0.0, 0.0
     for row in range(len(weight)):
         size = abs(target[row]) if weight[row] > 0 else 0.0
         heaviest = heaviest if heaviest > weight[row] else weight[row]
@@ -27,8 +25,8 @@ def load_rows(
         row, load = rows[n_kept], loads[n_kept]
         row.number, row.slot, row.target = number, 0, target[number] / target_unit
         load.amount = load.weight = scaled = weight[number] / weight_unit
-        n_kept += np.uint64(scaled > 0)
-    return np.int64(n_kept), weight_unit, target_unit
+        n_kept += unsigned(scaled > 0)
+    return signed(n_kept), weight_unit, target_unit
 
 
 @kernel
