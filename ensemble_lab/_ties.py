@@ -26,6 +26,11 @@ def winner(shares: Array, classes: Array) -> Array:
     return classes[first_best(shares)]
 
 
+def by_score(scores: Array, classes: Array) -> Array:
+    """The class with the highest score. A lone score stands for the second class if positive."""
+    return classes[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+
+
 def largest(shares: Array) -> Array:
     """The largest of each row, as a column."""
     # NumPy is ten times slower along a short last axis than along the first, so turn the table.

@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from operator import iadd
 from typing import Any, Self
 
 import numpy as np
@@ -124,8 +126,13 @@ class Bagged(BaseEstimator):
         return self._for_each(examiner.ask, self.estimators_, self._features)
 
     def _average(self, X: Table) -> Array:
-        answers = self._answers(X)
-        return sum(answers, start=np.zeros(1)) / len(self.estimators_)
+        examiner = self._examiner(self._read(X))
+        order = examiner.regroup(self.estimators_[0], self._features[0])
+        answers = self._for_each(examiner.ask, self.estimators_, self._features)
+        total = reduce(iadd, answers, next(answers).copy())
+        averages = np.empty_like(total)
+        averages[order] = total / len(self.estimators_)
+        return averages
 
     def _out_of_bag_stages(self, X: Table) -> Iterator[Array]:
         """The out-of-bag averages after each member, for the checked training rows."""

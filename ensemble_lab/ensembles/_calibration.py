@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 from ensemble_lab._inputs import (
     check_classes,
     check_columns,
-    check_labels,
     check_weights,
     forget_fit,
 )
@@ -80,9 +79,8 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):
         forget_fit(self)
         template = self._check_parameters()
         X = check_columns(self, X, reset=True)
-        y = check_labels(y, X.shape[0])
-        self.classes_, _ = check_classes(self, y, len(y))
-        weights = check_weights(sample_weight, len(y))
+        self.classes_, numbers = check_classes(self, y, X.shape[0])
+        y, weights = self.classes_[numbers], check_weights(sample_weight, len(numbers))
         if isinstance(template, FrozenEstimator):
             self.classes_ = _classes_known_to(template, self.classes_)
             scored = [(template, np.arange(len(y)), self._outputs(template, X))]

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ensemble_lab._inputs import check_classes, check_columns, check_weights, forget_fit
 from ensemble_lab._parameters import check_flag
-from ensemble_lab._ties import level_ties, winner
+from ensemble_lab._ties import by_score, level_ties, winner
 from ensemble_lab._types import Array, Model, Table
 from ensemble_lab.ensembles import _members as members
 from ensemble_lab.ensembles._sampling import Bag
@@ -115,8 +115,7 @@ class OneVsRestClassifier(ClassifierMixin, BaseEstimator):
         """The class of the most confident member."""
         if not _has_decisions(self):
             return winner(self.predict_proba(X), self.classes_)
-        scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        return by_score(self.decision_function(X), self.classes_)
 
     def _read(self, X: Table) -> Table:
         check_is_fitted(self, "estimators_")

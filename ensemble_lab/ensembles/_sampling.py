@@ -69,7 +69,7 @@ class Sampler:
         rng = np.random.default_rng(seed)
         drawn = self.row_draw.indices(rng)
         if self.groups is None:
-            rows = self.rows[drawn]
+            rows = drawn if self.rows[-1] == len(self.rows) - 1 else self.rows[drawn]
         else:
             rows = self.rows.repeat(np.bincount(drawn, minlength=self.row_draw.total)[self.groups])
         features = None if self.feature_draw is None else self.feature_draw.indices(rng)

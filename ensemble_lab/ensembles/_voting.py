@@ -10,6 +10,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from ensemble_lab._inputs import check_weights
 from ensemble_lab._parameters import check_choice, check_range
+from ensemble_lab._scales import one_row
 from ensemble_lab._ties import level_ties, winner
 from ensemble_lab._types import Array, Table
 from ensemble_lab.ensembles import _members as members
@@ -66,10 +67,8 @@ class Voting(NamedMembers):
     def _weights_by_rule(self, rule: str, row_weights: Array) -> Array:
         scores = np.maximum(self.cv_scores_.mean(axis=1), 0)
         if rule == "log_odds":  # a perfect record on n rows counts as half a mistake
-            n_rows = row_weights.sum() / min(1, row_weights[row_weights > 0].min())
-            scores = log_odds_weights(
-                np.minimum(scores, 1 - 0.5 / n_rows), max(len(self.classes_), 2)
-            )
+            capped = np.minimum(scores, 1 - 0.5 * one_row(row_weights) / row_weights.sum())
+            scores = log_odds_weights(capped, max(len(self.classes_), 2))
         if scores.any():
             return scores
         warnings.warn("No member beats guessing, so all get equal weights.", stacklevel=3)

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from ensemble_lab._inputs import check_classes, check_features, check_quantities, check_weights
 from ensemble_lab._parameters import check_flag, check_positive, check_whole
 from ensemble_lab._scales import unit_of
+from ensemble_lab._ties import by_score
 from ensemble_lab._types import Array, Table
 
 
@@ -78,10 +79,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Table) -> Array:
         """The class with the highest score."""
-        scores = self.decision_function(X)
-        return self.classes_[
-            (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
-        ]
+        return by_score(self.decision_function(X), self.classes_)
 
     def _solve(self, X: Array, y: Array, shares: Array, shrink: Array) -> tuple[Array, Array]:
         shape = X.shape[1] + 1, 1 if len(self.classes_) == 2 else len(self.classes_)

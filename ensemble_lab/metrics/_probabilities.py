@@ -6,6 +6,7 @@ import numpy as np
 
 from ensemble_lab._inputs import check_weights
 from ensemble_lab._parameters import check_choice, check_flag, check_whole
+from ensemble_lab._scales import one_row
 from ensemble_lab._types import Array
 from ensemble_lab.metrics._reading import (
     Scored,
@@ -123,7 +124,7 @@ def _refuse_other_scores(name: str, shares: Array) -> None:
 
 def _quantiles(values: Array, levels: Array, weights: Array) -> Array:
     """Quantiles that cut where they would if a whole weight were so many repeats of its row."""
-    order, one_row = np.argsort(values), min(1, weights.min())
+    order = np.argsort(values)
     reached = np.cumsum(weights[order])
-    places = np.searchsorted(reached, levels * (reached[-1] - one_row), side="right")
+    places = np.searchsorted(reached, levels * (reached[-1] - one_row(weights)), side="right")
     return values[order][places.clip(max=len(values) - 1)]

@@ -77,7 +77,7 @@ class Grower:
         stack = np.empty(most_leaves + 1, WAITING)
         stack[0] = 0, n_kept, 0, LEAF, UNSEEN
         return Growth(
-            nodes=np.zeros(2 * most_leaves - 1, NODE),  # or its padding would hold stray bytes
+            nodes=np.empty(2 * most_leaves - 1, NODE),
             value=np.empty((2 * most_leaves - 1, self.n_sums)),
             gains=np.zeros(n_features),
             stack=stack,

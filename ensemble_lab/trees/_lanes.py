@@ -20,9 +20,9 @@ def fill_lanes(order: Array, sample: Sample, place_of: Array, spare: Array) -> N
             places = order[feature]
             if n_places < len(places):
                 n_kept = unsigned(0)
-                for row in places:
-                    spare[n_kept] = place = place_of[row]
-                    n_kept += unsigned(place < n_places)
+                for at in range(len(places)):
+                    spare[n_kept] = place = place_of[places[at]]
+                    n_kept += unsigned(place < np.uint32(n_places))
                 places = spare
             copy(places, sample.lanes[sample.lane_of[feature]])
 

@@ -35,8 +35,9 @@ def find_leaves(nodes: Array, columns: Array, rows: Array, stack: Array, leaves:
             right = stack[n_waiting]
             right[0], right[1], right[2], right[3] = node.children_right, middle, end, turn
             index, end, n_waiting = node.children_left, middle, n_waiting + 1
-        for row in rows[turn][start:end]:
-            leaves[row] = index
+        arrived = rows[turn][start:end]
+        for place in range(len(arrived)):
+            leaves[arrived[place]] = index
 
 
 @step
@@ -46,8 +47,8 @@ def part(rows: Array, parted: Array, values: Array, node: np.record) -> int:
     n_left, last = unsigned(0), unsigned(len(rows) - 1)
     for place in range(len(rows)):
         row = rows[place]
-        parted[n_left] = parted[last - unsigned(place) + n_left] = row
         # Every comparison with NaN is false, so the form of the question decides its side.
         goes_left = not values[row] > threshold if missing_go_left else values[row] <= threshold
+        parted[n_left + (unsigned(0) if goes_left else last - unsigned(place))] = row
         n_left += unsigned(goes_left)
     return signed(n_left)

@@ -29,7 +29,7 @@ from ensemble_lab.trees._state import (
 from ensemble_lab.trees._sweeps import clear, sweep_bins, sweep_one_sum, sweep_rows
 
 CUT_MISSING = 2  # a random cut's bin for missing values, after those for below and above
-Cut = tuple[float, int, int, int]  # its gain, the ranks or bins beside it, and the missing side
+Cut = tuple[float, int, int, int]  # its gain, the places or bins beside it, and the missing side
 
 
 @step
@@ -37,36 +37,37 @@ def best_split(
     X: SortedFeatures, node: Node, sample: Sample, rules: Rules, scratch: Scratch
 ) -> Split:
     """Try `max_features` features, and go on drawing for as long as none of them can split."""
-    best = Split(-node.weight, UNDEFINED, 0.0, 0, UNSEEN)  # a gain of zero will do: think of XOR
+    best = -node.weight, 0, 0, UNSEEN  # even a gain of zero is a split: think of XOR
     (rows, loads, lanes, lane_of), start, end = sample, node.start, node.end
-    features, spare, left_sums, tally = scratch
+    (features, spare, left_sums, tally), chosen, its_draw = scratch, UNDEFINED, (0.0, 0)
     for n_drawn in range(len(features)):
-        if n_drawn >= rules.max_features and best.feature != UNDEFINED:
+        if n_drawn >= rules.max_features and chosen != UNDEFINED:
             break
-        feature = draw_feature(features, n_drawn)
-        ranks, levels, n_levels = X.ranks[feature], X.levels[feature], X.n_levels[feature]
-        threshold, last_left = 0.0, 0
+        feature, draw = draw_feature(features, n_drawn), (0.0, 0)
+        ranks, n_levels = X.ranks[feature], X.n_levels[feature]
         if lane_of[feature] != TALLIED:
             places = lanes[lane_of[feature]][start:end]
-            gain, below, above, missing = cut_lane(
-                places, ranks, n_levels, rows, loads, spare, left_sums, best.gain, node, rules
+            cut = cut_lane(
+                places, ranks, n_levels, rows, loads, spare, left_sums, best[0], node, rules
             )
         else:
-            bin_of, missing_bin = ranks, n_levels
             if rules.random_cuts:
-                threshold, last_left = draw_cut(rows[start:end], ranks, levels, n_levels, spare)
-                bin_of, missing_bin = spare, CUT_MISSING
-            count_into(tally, rows[start:end], loads[start:end], bin_of)
-            gain, below, above, missing = cut_tally(
-                tally, missing_bin, spare, left_sums, best.gain, node, rules
-            )
-        if gain > best.gain:
-            if not rules.random_cuts:
-                threshold, last_left = midpoint(levels[below], levels[above]), below
-            elif above == CUT_MISSING:  # the cut parts all the values from the missing ones
-                threshold, last_left = np.inf, n_levels - 1
-            best = Split(gain, feature, threshold, last_left, missing)
-    return best
+                draw = draw_cut(rows[start:end], ranks, X.levels[feature], n_levels, spare)
+                ranks, n_levels = spare, CUT_MISSING
+            count_into(tally, rows[start:end], loads[start:end], ranks)
+            cut = cut_tally(tally, n_levels, spare, left_sums, best[0], node, rules)
+        if cut[0] > best[0]:
+            best, chosen, its_draw = cut, feature, draw
+    gain, below, above, missing = best
+    threshold, last_left = its_draw
+    if chosen != UNDEFINED and not rules.random_cuts:
+        ranks, levels = X.ranks[chosen], X.levels[chosen]
+        if lane_of[chosen] != TALLIED:
+            below, above = ranks[rows[below].number], ranks[rows[above].number]
+        threshold, last_left = midpoint(levels[below], levels[above]), below
+    elif above == CUT_MISSING:  # the random cut parts all the values from the missing ones
+        threshold, last_left = np.inf, X.n_levels[chosen] - 1
+    return Split(gain, chosen, threshold, last_left, missing)
 
 
 @step
@@ -82,8 +83,13 @@ def cut_lane(
     places: Array, ranks: Array, missing_rank: int, rows: Array, loads: Array,
     spare: Array, left_sums: Array, best: float, node: Node, rules: Rules,
 ) -> Cut:  # fmt: skip
+    if missing_rank == len(ranks):  # nothing repeats or is missing, so spare the trips to memory
+        ranks = ranks[:0]
     n_missing = 0
-    while n_missing < len(places) and ranks[rows[places[-1 - n_missing]].number] == missing_rank:
+    while (
+        n_missing < min(len(places), len(ranks))
+        and ranks[rows[places[-1 - n_missing]].number] == missing_rank
+    ):
         n_missing += 1
     first, below, above, missing = rules.min_samples_leaf, 0, 0, RIGHT if n_missing else UNSEEN
     for sweep in range(2 if n_missing else 1):
@@ -95,7 +101,7 @@ def cut_lane(
         else:
             best, cut = sweep_rows(places, ranks, rows, loads, left_sums, first, best, node, rules)
         if cut:
-            below, above = ranks[rows[places[cut - 1]].number], ranks[rows[places[cut]].number]
+            below, above = places[cut - 1], places[cut]
             missing = LEFT if sweep == 1 else missing
     return best, below, above, missing
 

@@ -15,7 +15,7 @@ COUNT, WEIGHT, SUMS = range(3)  # the columns of a tally; the sums take up all t
 
 def record(**fields: type) -> np.dtype:
     """The type of an array in which each entry's fields lie side by side, and so load together."""
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    return np.dtype((np.record, list(fields.items())))
 
 
 # One node of a fitted tree, under scikit-learn's names.

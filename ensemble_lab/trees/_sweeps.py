@@ -43,8 +43,8 @@ def clear(sums: Array | np.flatiter) -> None:
 
 @step
 def can_cut(places: Array, at: int, ranks: Array, rows: Array) -> bool:
-    """No threshold parts two equal values."""
-    return ranks[rows[places[at]].number] != ranks[rows[places[at + 1]].number]
+    """No threshold parts two equal values. `ranks` is empty if there are none."""
+    return not len(ranks) or ranks[rows[places[at]].number] != ranks[rows[places[at + 1]].number]
 
 
 @step

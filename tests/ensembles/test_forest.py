@@ -47,3 +47,12 @@ def test_a_forest_is_bagging_over_trees_that_draw_features():
     np.testing.assert_array_equal(forest.predict_proba(X), bagging.fit(X, y).predict_proba(X))
     assert forest.estimators_[0].max_features_ == 4
     np.testing.assert_array_equal(forest.apply(X)[:, 7], forest.estimators_[7].apply(X))
+
+
+@pytest.mark.parametrize("max_features", [1.0, 0.5])
+def test_a_large_table_gets_the_answers_that_its_parts_get(max_features):
+    X, y = ours.datasets.make_twonorm(6000, random_state=0)
+    model = ours.BaggingClassifier(n_estimators=4, max_features=max_features, random_state=0)
+    model.fit(X[:300], y[:300])
+    parts = [model.predict_proba(part) for part in np.split(X, 6)]
+    np.testing.assert_array_equal(model.predict_proba(X), np.vstack(parts))

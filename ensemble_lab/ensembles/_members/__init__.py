@@ -1,0 +1,33 @@
+"""The one place that deals with members: cloning, seeding, fitting, and reading their answers.
+
+Any scikit-learn estimator or pipeline can be a member. It gets X as the user gave it, and the
+original labels. Our own trees take a short cut: X is checked and sorted once for all of them.
+"""
+
+from ensemble_lab.ensembles._members.asking import Examiner, answer, decisions, score
+from ensemble_lab.ensembles._members.checking import (
+    check_member,
+    check_prefit,
+    read_features,
+    tags_for,
+    takes_weights,
+)
+from ensemble_lab.ensembles._members.tables import take
+from ensemble_lab.ensembles._members.training import Trainer, TreeTrainer, in_parallel, trainer_for
+
+__all__ = [
+    "Examiner",
+    "Trainer",
+    "TreeTrainer",
+    "answer",
+    "check_member",
+    "check_prefit",
+    "decisions",
+    "in_parallel",
+    "read_features",
+    "score",
+    "tags_for",
+    "take",
+    "takes_weights",
+    "trainer_for",
+]

@@ -1,0 +1,123 @@
+"""Fit copies of a member, one after another or at once."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from ensemble_lab._parameters import check_n_jobs
+from ensemble_lab._types import Array, Model, Table
+from ensemble_lab.ensembles._members.checking import is_our_tree, takes_weights
+from ensemble_lab.ensembles._members.tables import names_of, take
+from ensemble_lab.ensembles._sampling import Bag
+from ensemble_lab.trees._presort import presort
+
+
+def in_parallel(
+    work: Callable[..., Any], jobs: Iterable[tuple], n_jobs: int | None, template: Model
+) -> Iterator[Any]:
+    """The result of each job, in order. Our trees release the GIL, so threads suit them."""
+    if check_n_jobs(n_jobs) == 1 or (n_jobs is None and effective_n_jobs(None) == 1):
+        return (work(*job) for job in jobs)
+    prefer = "threads" if is_our_tree(template) else None
+    return Parallel(n_jobs, prefer=prefer, return_as="generator")(
+        delayed(work)(*job) for job in jobs
+    )
+
+
+class Trainer:
+    """Fits copies of any model to bags of one training set."""
+
+    def __init__(self, template: Model, X: Table, y: Array, weights: Array | None) -> None:
+        self.template, self.X, self.y, self.weights = template, X, y, weights
+
+    def fit(self, bag: Bag, weights: Array | None = None) -> Model:
+        """A member fitted on the bag, with these weights or else the training set's own."""
+        if isinstance(self.template, FrozenEstimator):
+            return self.template
+        X, y = take(self.X, bag.rows, bag.features), self.y[bag.rows]
+        # Many classifiers refuse a bag with one class. If all of y is so, let them say it.
+        if is_classifier(self.template) and (y == y[0]).all() and (self.y != y[0]).any():
+            return OneClassMember().fit(X, y)
+        member = clone(self.template) if bag.seed is None else reseeded(self.template, bag.seed)
+        weights = self.weights if weights is None else weights
+        if weights is None:
+            return member.fit(X, y)
+        if not takes_weights(member):
+            raise ValueError(
+                f"{member!r} takes no sample_weight. Leave the weights out, "
+                "or pass another member. "
+                "(Bagging can do without, if bootstrap=True and there are no groups.)"
+            )
+        return member.fit(X, y, **{_weight_argument(member): weights[bag.rows]})
+
+    def fit_weighted(self, weights: Array, rng: np.random.Generator) -> Model:
+        """A member fitted on all the rows to which these weights give any."""
+        return self.fit(Bag(np.flatnonzero(weights), None, int(rng.integers(2**31))), weights)
+
+
+class TreeTrainer:
+    """Fits copies of one of our trees. A bag becomes row weights, so no row is copied."""
+
+    def __init__(
+        self, template: Model, X: Array, y: Array, weights: Array | None, names: Array | None
+    ) -> None:
+        self.template, self.names = clone(template), names
+        self.target = self.template._encode(y, len(X))
+        self.grower = self.template._grower(presort(X))
+        self.weights = np.ones(len(X)) if weights is None else weights
+        if names is not None:
+            self.template.feature_names_in_ = names
+
+    def fit(self, bag: Bag) -> Model:
+        tree, grower = self.template._twin(bag.seed), self.grower
+        if bag.features is not None:
+            if self.names is not None:
+                tree.feature_names_in_ = names_of(self.names, bag.features)
+            grower = tree._grower(grower.X.take(bag.features))
+        times_drawn = np.bincount(bag.rows, minlength=len(self.target))
+        return tree._grow(grower, self.target, times_drawn * self.weights)
+
+    def fit_weighted(self, weights: Array, rng: np.random.Generator) -> Model:
+        # Starting a generator for each tree would take half as long as growing a stump.
+        return self.template._twin(rng)._grow(self.grower, self.target, weights)
+
+
+def trainer_for(
+    ensemble: Model, template: Model, X: Table, y: Array, weights: Array | None
+) -> Trainer | TreeTrainer:
+    if is_our_tree(template):
+        return TreeTrainer(template, X, y, weights, getattr(ensemble, "feature_names_in_", None))
+    return Trainer(template, X, y, weights)
+
+
+class OneClassMember(ClassifierMixin, BaseEstimator):
+    """Stands in for a member whose bag held a single class, and always says that class."""
+
+    def fit(self, X: Table, y: Array) -> "OneClassMember":
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X: Table) -> Array:
+        return self.classes_.repeat(np.shape(X)[0])
+
+    def predict_proba(self, X: Table) -> Array:
+        return np.ones((np.shape(X)[0], 1))
+
+
+def reseeded(template: Model, seed: int) -> Model:
+    """An unfitted copy in which every `random_state`, however nested, follows from `seed`."""
+    member, rng = clone(template), np.random.default_rng(seed)
+    names = sorted(name for name in member.get_params() if name.split("__")[-1] == "random_state")
+    return member.set_params(**{name: int(rng.integers(2**31)) for name in names})
+
+
+def _weight_argument(model: Model) -> str:
+    """The name under which a model's `fit` takes weights."""
+    if isinstance(model, Pipeline):
+        return f"{model.steps[-1][0]}__{_weight_argument(model[-1])}"
+    return "sample_weight"
