@@ -33,5 +33,7 @@ def by_score(scores: Array, classes: Array) -> Array:
 
 def largest(shares: Array) -> Array:
     """The largest of each row, as a column."""
+    if shares.shape[-1] == 2:
+        return np.maximum(shares[..., :1], shares[..., 1:])
     # NumPy is ten times slower along a short last axis than along the first, so turn the table.
     return np.ascontiguousarray(shares.T).max(axis=0).T[..., None]

@@ -195,7 +195,7 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
         """Where a member is wrong, and how much it backs each row's true class, per unit of say."""
         if not self._real:
             is_wrong = (examiner.votes(member) != numbers).astype(float)
-            return is_wrong, 0.5 - is_wrong
+            return is_wrong, -is_wrong  # a shift of every row's backing changes nothing
         answer = examiner.ask(member, None)
         backing = self._scores(answer, say=1)[np.arange(len(numbers)), numbers]
         return answer.argmax(axis=1) != numbers, backing

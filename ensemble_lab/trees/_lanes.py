@@ -11,14 +11,16 @@ from ensemble_lab.trees._state import LEFT, TALLIED, Growth, Sample, Split
 def fill_lanes(order: Array, sample: Sample, place_of: Array, spare: Array) -> None:
     """Write each sorted feature's order into its lane, leaving out the rows of zero weight."""
     n_places = len(sample.rows)
-    for row in range(len(place_of)):
-        place_of[row] = n_places
-    for place in range(n_places):
-        place_of[sample.rows[place].number] = place
+    has_gaps = n_places < len(place_of)  # if not, a row's place is still its number
+    if has_gaps:
+        for row in range(len(place_of)):
+            place_of[row] = n_places
+        for place in range(n_places):
+            place_of[sample.rows[place].number] = place
     for feature in range(len(order)):
         if sample.lane_of[feature] != TALLIED:
             places = order[feature]
-            if n_places < len(places):
+            if has_gaps:
                 n_kept = unsigned(0)
                 for at in range(len(places)):
                     spare[n_kept] = place = place_of[places[at]]

@@ -51,10 +51,11 @@ def best_split(
                 places, ranks, n_levels, rows, loads, spare, left_sums, best[0], node, rules
             )
         else:
+            bins = spare[: end - start]
+            look_up(ranks, rows[start:end], bins)
             if rules.random_cuts:
-                draw = draw_cut(rows[start:end], ranks, X.levels[feature], n_levels, spare)
-                ranks, n_levels = spare, CUT_MISSING
-            count_into(tally, rows[start:end], loads[start:end], ranks)
+                draw, n_levels = draw_cut(bins, X.levels[feature], n_levels), CUT_MISSING
+            count_into(tally, bins, rows[start:end], loads[start:end])
             cut = cut_tally(tally, n_levels, spare, left_sums, best[0], node, rules)
         if cut[0] > best[0]:
             best, chosen, its_draw = cut, feature, draw
@@ -107,13 +108,17 @@ def cut_lane(
 
 
 @step
-def draw_cut(
-    rows: Array, ranks: Array, levels: Array, missing_rank: int, bin_of: Array
-) -> tuple[float, int]:
-    """Extra trees: draw a threshold, and put the rows in bins for below, above and missing."""
-    low, high = missing_rank, 0
+def look_up(ranks: Array, rows: Array, found: Array) -> None:
     for place in range(len(rows)):
-        rank = signed(ranks[rows[place].number])
+        found[place] = ranks[rows[place].number]
+
+
+@step
+def draw_cut(ranks: Array, levels: Array, missing_rank: int) -> tuple[float, int]:
+    """Extra trees: draw a threshold, and turn the ranks into bins for below, above and missing."""
+    low, high = missing_rank, 0
+    for place in range(len(ranks)):
+        rank = signed(ranks[place])
         low, high = min(low, rank), max(high, rank * (rank < missing_rank))
     share = np.random.random()  # noqa: NPY002
     threshold = (1 - share) * levels[low] + share * levels[high]
@@ -122,16 +127,15 @@ def draw_cut(
     while high - low > 1:  # bisect for the last level that is not above the threshold
         middle = (low + high) >> 1
         low, high = (middle, high) if levels[middle] <= threshold else (low, middle)
-    for place in range(len(rows)):
-        row = rows[place].number
-        bin_of[row] = CUT_MISSING if ranks[row] == missing_rank else int(ranks[row] > low)
+    for place in range(len(ranks)):
+        ranks[place] = CUT_MISSING if ranks[place] == missing_rank else int(ranks[place] > low)
     return threshold, low
 
 
 @step
-def count_into(tally: Array, rows: Array, loads: Array, bin_of: Array) -> None:
+def count_into(tally: Array, bins: Array, rows: Array, loads: Array) -> None:
     for place in range(len(rows)):
-        totals, slot = tally[bin_of[rows[place].number]], unsigned(SUMS + rows[place].slot)
+        totals, slot = tally[bins[place]], unsigned(SUMS + rows[place].slot)
         amount, weight = loads[place].amount, loads[place].weight
         totals[COUNT] += 1
         totals[WEIGHT] += weight

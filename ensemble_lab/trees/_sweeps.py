@@ -114,7 +114,7 @@ def stride(
     the balance is lowest at one of the ends. Returns the rows passed, and the new left totals.
     """
     for n_strides in range(len(places) // STRIDE):
-        amount, weight = 0.0, 0.0
+        amount, weight = -0.0, -0.0  # the one zero that a compiler may leave out of a sum
         for at in range(STRIDE):
             load = loads[places[unsigned(n_strides * STRIDE + at)]]
             amount, weight = amount + load.amount, weight + load.weight

@@ -23,7 +23,8 @@ def load_rows(
     weight_unit, target_unit = unit(heaviest), unit(largest) if is_quantity else 1.0
     for number in range(len(weight)):
         row, load = rows[n_kept], loads[n_kept]
-        row.number, row.slot, row.target = number, 0, target[number] / target_unit
+        row.number, row.slot = number, 0
+        row.target = target[number] / target_unit if is_quantity else target[number]
         load.amount = load.weight = scaled = weight[number] / weight_unit
         n_kept += unsigned(scaled > 0)
     return signed(n_kept), weight_unit, target_unit
