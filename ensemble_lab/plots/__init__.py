@@ -1,12 +1,12 @@
 """The course's figures. Each function draws on `ax`, or on a new figure, and returns the axes."""
 
-from ensemble_lab.plots._charts import bars, curves, reproduced, spread
+from ensemble_lab.plots._charts import bars, curves, intervals, reproduced, spread
 from ensemble_lab.plots._confidence import claims, confidence, reliability
 from ensemble_lab.plots._decisions import confusion, costs, histograms
 from ensemble_lab.plots._families import families
 from ensemble_lab.plots._grids import bags, bags_of_images, mistakes, votes_on_images
 from ensemble_lab.plots._models import boundaries, boundary, fits, points
-from ensemble_lab.plots._rankings import class_curves, intervals, precision_recall, roc
+from ensemble_lab.plots._rankings import class_curves, precision_recall, roc, staircases
 from ensemble_lab.plots._stages import folds, rounds
 from ensemble_lab.plots._style import panels, show, use_style
 from ensemble_lab.plots._tree import tree
@@ -40,6 +40,7 @@ __all__ = [
     "rounds",
     "show",
     "spread",
+    "staircases",
     "tree",
     "use_style",
     "votes_on_images",

@@ -1,5 +1,6 @@
 """Charts of a table of results, with one line, row or bar for each named thing."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from ensemble_lab.plots._style import (
     BLUE,
+    CHANCE,
     GREY,
     INK,
     RED,
@@ -101,11 +103,46 @@ def bars(
     return ax
 
 
+def intervals(
+    results: Mapping[str, Any],
+    xlabel: str,
+    *,
+    chance: float | None = None,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """A dot and a bar for each named (estimate, low, high), and a line at `chance`."""
+    ax = axes_or_new(ax, height=1.3 + 0.5 * len(results))
+    for row, (estimate, low, high) in enumerate(results.values()):
+        ax.plot([low, high], [row, row], color=BLUE, linewidth=3, solid_capstyle="butt")
+        ax.plot(estimate, row, "o", color=INK)
+        ax.text(estimate, row - 0.15, f"{estimate:z#.3g}", ha="center", va="bottom", weight="bold")
+    if chance is not None:
+        ax.axvline(chance, **CHANCE)
+    ax.set(xlabel=xlabel, title=title, ylim=(len(results) - 0.5, -0.7))
+    ax.margins(x=0.12)
+    _name_rows(ax, list(results), percent=False)
+    return ax
+
+
+def reproduced(table: pd.DataFrame, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """A row for each entry of a table with columns "ours", "standard error" and "published"."""
+    ax, rows = axes_or_new(ax, height=1.3 + 0.35 * len(table)), np.arange(len(table))
+    reach, name = 2 * table["standard error"], "ours, ± 2 standard errors"
+    ax.errorbar(table["ours"], rows, xerr=reach, fmt="o", color=BLUE, markersize=5, label=name)
+    ax.plot(table["published"], rows, "|", color=RED, markersize=16, mew=2, label="published")
+    ax.set(xlabel="test error (%)", title=title, ylim=(len(table) - 0.5, -0.5))
+    _name_rows(ax, table.index, percent=False)
+    if not ax.figure.legends:  # panels share one
+        ax.figure.legend(loc="outside lower center", ncols=2)
+    return ax
+
+
 def _number(value: float, percent: bool) -> str:
     return f"{value:z.1%}" if percent else f"{value:z.3g}"
 
 
-def _name_rows(ax: Axes, names: pd.Index, percent: bool) -> None:
+def _name_rows(ax: Axes, names: Any, percent: bool) -> None:
     ax.set_yticks(range(len(names)), [str(name) for name in names])
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
@@ -127,16 +164,3 @@ def _scale(ax: Axes, percent: str, log: str) -> None:
             axis.set_major_locator(LogLocator(subs=subs))
         if name in percent:
             as_percent(axis)
-
-
-def reproduced(table: pd.DataFrame, *, title: str = "", ax: Axes | None = None) -> Axes:
-    """A row for each entry of a table with columns "ours", "standard error" and "published"."""
-    ax, rows = axes_or_new(ax, height=1.3 + 0.35 * len(table)), np.arange(len(table))
-    reach, name = 2 * table["standard error"], "ours, ± 2 standard errors"
-    ax.errorbar(table["ours"], rows, xerr=reach, fmt="o", color=BLUE, markersize=5, label=name)
-    ax.plot(table["published"], rows, "|", color=RED, markersize=16, mew=2, label="published")
-    ax.set(xlabel="test error (%)", title=title, ylim=(len(table) - 0.5, -0.5))
-    _name_rows(ax, table.index, percent=False)
-    if not ax.figure.legends:  # panels share one
-        ax.figure.legend(loc="outside lower center", ncols=2)
-    return ax

@@ -1,4 +1,4 @@
-"""How well scores rank: ROC and precision-recall curves, and intervals for their areas."""
+"""How well scores rank: ROC and precision-recall curves."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ensemble_lab import metrics
 from ensemble_lab.metrics._classes import Curve, curve_of
 from ensemble_lab.metrics._reading import read_ranking
-from ensemble_lab.plots._style import BLUE, CHANCE, GREY, INK, axes_or_new, line_look
+from ensemble_lab.plots._style import BLUE, CHANCE, GREY, INK, axes_or_new, line_look, panels
 
 _AXIS_NAMES = {"roc": ("false positive rate", "true positive rate"), "pr": ("recall", "precision")}
 _MOST_NAMED_CLASSES = 6  # more than this cannot be told apart, so they are all drawn faintly
@@ -49,6 +49,19 @@ def precision_recall(
     return _draw("pr", y_true, by_name(scores), options, thresholds, title, axes_or_new(ax))
 
 
+def staircases(rates: pd.DataFrame, marked: pd.DataFrame) -> list[Axes]:
+    """Both curves, from tables of "FPR", "recall" and "precision" by falling threshold."""
+    axes, kinds = panels(2), [("ROC", "FPR", "recall"), ("PR", "recall", "precision")]
+    for ax, (name, x, y) in zip(axes, kinds, strict=True):
+        ax.step(rates[x], rates[y].bfill(), ".-", linewidth=1, label="at every score")
+        ax.plot(marked[x], marked[y], "s", markersize=8, label="at the marked values of t")
+        for threshold, row in marked.dropna(subset=y).iterrows():
+            ax.text(row[x] + 0.02, row[y] - 0.07, f"{threshold:g}")
+        ax.set(title=f"{name} curve", xlabel=x, ylabel=y, xlim=(-0.05, 1.12), ylim=(-0.12, 1.08))
+    axes[0].legend(loc="lower right")
+    return axes
+
+
 def class_curves(
     y_true: Any,
     scores: Any,
@@ -74,31 +87,6 @@ def class_curves(
     frame_curve(ax, kind, 1 / n_classes, "chance" if kind == "roc" else "chance, on average")
     ax.set_title(title)
     ax.legend(title="area", alignment="left", loc="center left", bbox_to_anchor=(1.02, 0.5))
-    return ax
-
-
-def intervals(
-    results: Mapping[str, Any],
-    xlabel: str,
-    *,
-    chance: float | None = None,
-    title: str = "",
-    ax: Axes | None = None,
-) -> Axes:
-    """A dot and a bar for each named (estimate, low, high), and a line at `chance`."""
-    ax = axes_or_new(ax, height=1.3 + 0.5 * len(results))
-    for row, (estimate, low, high) in enumerate(results.values()):
-        ax.plot([low, high], [row, row], color=BLUE, linewidth=3, solid_capstyle="butt")
-        ax.plot(estimate, row, "o", color=INK)
-        ax.text(estimate, row - 0.15, f"{estimate:z#.3g}", ha="center", va="bottom", weight="bold")
-    if chance is not None:
-        ax.axvline(chance, **CHANCE)
-    ax.set_yticks(range(len(results)), [str(name) for name in results])
-    ax.set(xlabel=xlabel, title=title, ylim=(len(results) - 0.5, -0.7))
-    ax.tick_params(axis="y", length=0)
-    ax.spines["left"].set_visible(False)
-    ax.margins(x=0.12)
-    ax.grid(axis="x")
     return ax
 
 
@@ -130,18 +118,20 @@ def _draw(
     for number, (name, scores) in enumerate(named.items()):
         scored = read_ranking(y_true, scores, **options)
         _line(ax, curve_of(scored, kind), name, **line_look(number))
-        if kind == "roc":
-            xs, ys, levels = metrics.roc_curve(y_true, scores, thresholds=thresholds, **options)
-        else:
-            ys, xs, levels = metrics.precision_recall_curve(
-                y_true, scores, thresholds=thresholds, **options
-            )
-        _mark(ax, xs, ys, levels)
+        if np.size(thresholds):
+            _mark(ax, *_points_at(kind, y_true, scores, thresholds=thresholds, **options))
     frame_curve(ax, kind, float(np.average(scored.is_positive, weights=scored.weights)))
     ax.set_title(title)
     # A PR curve can run anywhere, so the key goes underneath.
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, fontsize=9, columnspacing=1)
     return ax
+
+
+def _points_at(kind: str, y_true: Any, scores: Any, **options: Any) -> tuple[Any, Any, Any]:
+    if kind == "roc":
+        return metrics.roc_curve(y_true, scores, **options)
+    precision, recall, thresholds = metrics.precision_recall_curve(y_true, scores, **options)
+    return recall, precision, thresholds
 
 
 def _line(ax: Axes, curve: Curve, name: str, **look: Any) -> None:

@@ -53,16 +53,16 @@ halved_rate = ChoiceTask(
 )
 
 
-def quantile_residuals(y: Array, F: Array, q: float) -> Array:
+def quantile_residuals(y: Array, H: Array, q: float) -> Array:
     """A right version of your `quantile_residuals`."""
-    return np.where(np.asarray(y) > F, q, q - 1)
+    return np.where(np.asarray(y) > H, q, q - 1)
 
 
 def _residual_cases(rng: np.random.Generator) -> Iterator[Case]:
-    yield {"y": np.array([5.0, 1, 3]), "F": np.full(3, 3.0), "q": 0.9}
+    yield {"y": np.array([5.0, 1, 3]), "H": np.full(3, 3.0), "q": 0.9}
     for q in rng.choice([0.05, 0.2, 0.35, 0.7, 0.8], 11).tolist():
-        F = rng.integers(9, size=6).astype(float)
-        yield {"y": F + rng.permutation([-3, -2, 0, 2, 4, 5]), "F": F, "q": q}
+        H = rng.integers(9, size=6).astype(float)
+        yield {"y": H + rng.permutation([-3, -2, 0, 2, 4, 5]), "H": H, "q": q}
 
 
 quantile_residuals_task = CodeTask(
@@ -70,11 +70,11 @@ quantile_residuals_task = CodeTask(
     title="A new loss",
     points=2,
     hints=(
-        "Take the two cases in turn. If F rises by 1, by how much does the loss fall?",
-        "Above F, the loss q(y − F) falls by q. Below, it rises by 1 − q, "
+        "Take the two cases in turn. If H rises by 1, by how much does the loss fall?",
+        "Above H, the loss q(y − H) falls by q. Below, it rises by 1 − q, "
         "which is a fall of q − 1.",
     ),
-    moral="The pulls balance when a share q of the rows lies below F, which is what a quantile is.",
+    moral="The pulls balance when a share q of the rows lies below H, which is what a quantile is.",
     judge=Examples(
         _residual_cases,
         quantile_residuals,
@@ -85,19 +85,19 @@ quantile_residuals_task = CodeTask(
             ),
             (
                 "This is the loss itself. You want its slope, which does not grow with the gap.",
-                lambda y, F, q: quantile_residuals(y, F, q) * (y - F),
+                lambda y, H, q: quantile_residuals(y, H, q) * (y - H),
             ),
             (
-                "A row below F should pull it down, so its pull is negative.",
+                "A row below H should pull it down, so its pull is negative.",
                 lambda **case: np.abs(quantile_residuals(**case)),
             ),
             (
                 "You have swapped q and 1 − q, which gives the opposite quantile.",
-                lambda y, F, q: quantile_residuals(y, F, 1 - q),
+                lambda y, H, q: quantile_residuals(y, H, 1 - q),
             ),
             (
-                "A row with y equal to F belongs with the rows below.",
-                lambda y, F, q: np.where(y >= F, q, q - 1),
+                "A row with y equal to H belongs with the rows below.",
+                lambda y, H, q: np.where(y >= H, q, q - 1),
             ),
         ],
     ),
@@ -225,13 +225,13 @@ def _boost(
     start: Any = None,
     **_: Any,
 ) -> Array:
-    F = np.full(len(y), np.quantile(y, q) if start is None else start)
+    H = np.full(len(y), np.quantile(y, q) if start is None else start)
     for _round in range(n_rounds):
-        residuals = quantile_residuals(y, F, q)
+        residuals = quantile_residuals(y, H, q)
         leaves = find_leaves(residuals)
         for rows in (leaves == leaf for leaf in np.unique(leaves)):
-            F[rows] += rate * (step(rows, residuals) if step else np.quantile((y - F)[rows], q))
-    return F
+            H[rows] += rate * (step(rows, residuals) if step else np.quantile((y - H)[rows], q))
+    return H
 
 
 def _find_leaves(residuals: Array) -> Array:
@@ -254,10 +254,10 @@ boost_quantile = CodeTask(
     title="Boost a quantile",
     points=3,
     hints=(
-        "Start with `F = np.full(len(y), np.quantile(y, q))`. Each round needs fresh pulls.",
+        "Start with `H = np.full(len(y), np.quantile(y, q))`. Each round needs fresh pulls.",
         "Loop over `np.unique(leaves)`, and take `rows = leaves == leaf`.",
-        "That leaf's step is `np.quantile(y[rows] - F[rows], q)`. "
-        "Add `rate` times it to `F[rows]`.",
+        "That leaf's step is `np.quantile(y[rows] - H[rows], q)`. "
+        "Add `rate` times it to `H[rows]`.",
     ),
     moral="The pulls choose the leaves, and the loss itself chooses each leaf's step.",
     borrowed=r"(Descent|\w*GradientBoosting)\.fit",
@@ -267,17 +267,17 @@ boost_quantile = CodeTask(
         [
             (
                 "Each leaf steps by its mean pull, which has lost the scale of y. "
-                "Use the quantile of y − F.",
+                "Use the quantile of y − H.",
                 lambda **case: _boost(**case, step=lambda rows, residuals: residuals[rows].mean()),
             ),
             (
-                "Each leaf steps by a quantile of the pulls. Use the quantile of y − F.",
+                "Each leaf steps by a quantile of the pulls. Use the quantile of y − H.",
                 lambda **case: _boost(
                     **case, step=lambda rows, residuals: np.quantile(residuals[rows], case["q"])
                 ),
             ),
             (
-                "Each leaf steps by a quantile of y itself. Use what is left: y − F.",
+                "Each leaf steps by a quantile of y itself. Use what is left: y − H.",
                 lambda **case: _boost(
                     **case, step=lambda rows, _: np.quantile(case["y"][rows], case["q"])
                 ),
