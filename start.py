@@ -3,6 +3,8 @@
     python start.py [DIR] [--no-launch]   copy the course into DIR and open it in JupyterLab
     python start.py progress [DIR]        show which tasks you have passed
     python start.py test [--all]          run the checks; --all adds the slow suites
+    python start.py test --newest         run them on the newest libraries, not the pinned ones
+    python start.py site                  build the website into site/
 
 This needs nothing but Python 3.11 or newer.
 """
@@ -24,6 +26,8 @@ STAMP = VENV / "ensemble-lab-installed.txt"
 OLDEST_PYTHON = (3, 11)
 # Building these from source takes an hour or fails, so it is better to hear "no wheel" at once.
 COMPILED = "numpy,scipy,numba,llvmlite,pandas,scikit-learn,matplotlib,contourpy,pillow"
+PIP_INSTALL = ["-m", "pip", "install", "--quiet", f"--only-binary={COMPILED}", "--editable"]
+INSTALL_FAILED = "The install failed: see above. Check your connection, and run this again."
 # The tests already keep every core busy, and thread pools on top of that only fight for them.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -34,34 +38,49 @@ def main(arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments):
         print(__doc__)
         return 0
+    if arguments[:1] in (["test"], ["site"]) and not (ROOT / "tests").exists():
+        sys.exit("This copy holds only the course. Run that in a clone of the whole repository.")
     if arguments[:1] == ["test"]:
-        if arguments[1:] not in ([], ["--all"]):
-            sys.exit("The test command takes only --all.")
-        is_pinned = install("dev")
+        if set(arguments[1:]) - {"--all", "--newest"}:
+            sys.exit("The test command takes only --all and --newest.")
+        is_pinned = install_newest() if "--newest" in arguments else install("dev")
         return test(everything="--all" in arguments, strict=is_pinned and sys.platform == "linux")
+    if arguments[:1] == ["site"]:
+        if arguments[1:]:
+            sys.exit("The site command takes nothing more. It builds into site/.")
+        install("docs")
+        return run("scripts/build_site.py")
     install("course")
     command = arguments if arguments[:1] == ["progress"] else ["start", *arguments]
     return hand_over([str(PYTHON), "-m", "ensemble_lab", *command])
 
 
 def install(purpose: str) -> bool:
-    """Install what the "course" or "dev" needs, unless it is there. Say whether the pins held."""
+    """Install what "course", "docs" or "dev" needs, if it is missing. Say whether the pins held."""
     recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     edition = hashlib.sha256(recipe + os.fsencode(ROOT)).hexdigest()  # a moved folder is stale too
     stamp = STAMP.read_text().split() if STAMP.exists() and PYTHON.exists() else []
-    if edition in stamp and (purpose in stamp or "dev" in stamp):
+    if edition in stamp and (purpose in (*stamp, "course") or "dev" in stamp):
         return "pinned" in stamp
     make_environment()
     print("Installing Ensemble Lab. The first time, this takes a few minutes.", flush=True)
-    target = ".[dev]" if purpose == "dev" else "."
-    pip = ["-m", "pip", "install", "--quiet", f"--only-binary={COMPILED}", "--editable", target]
+    pip = [*PIP_INSTALL, "." if purpose == "course" else f".[{purpose}]"]
     is_pinned = run(*pip, "--constraint", "constraints.txt") == 0
     if not is_pinned:
         print("The tested versions did not install. Trying any that suit this machine.", flush=True)
         if run(*pip) != 0:
-            sys.exit("The install failed: see above. Check your connection, and run this again.")
+            sys.exit(INSTALL_FAILED)
     STAMP.write_text(f"{edition} {purpose} {'pinned' if is_pinned else 'unpinned'}\n")
     return is_pinned
+
+
+def install_newest() -> bool:
+    """Upgrade everything that the tests need. The pins then do not hold, which is the answer."""
+    make_environment()
+    STAMP.unlink(missing_ok=True)  # so that the next ordinary run puts them back
+    if run(*PIP_INSTALL, ".[dev]", "--upgrade", "--upgrade-strategy=eager") != 0:
+        sys.exit(INSTALL_FAILED)
+    return False
 
 
 def make_environment() -> None:

@@ -64,3 +64,12 @@ def test_stored_outputs_are_clean_and_pictures_have_alt_text(name):
         assert output.get("name") != "stderr"
         if "image/png" in output.get("data", {}):
             assert output.metadata["image/png"]["alt"]
+
+
+def test_each_glossary_term_is_in_the_lesson_that_it_names():
+    glossary = (ROOT / "docs/glossary.md").read_text(encoding="utf-8")
+    entries = re.findall(r"\| \*\*(.+?)\*\* \|.*\]\(\.\./(.+)\)", glossary)
+    assert len(entries) > 50
+    for term, lesson in entries:
+        prose = " ".join(c.source for c in read(lesson).cells if c.cell_type == "markdown")
+        assert term.lower().split(" and ")[0] in prose.lower(), term

@@ -45,3 +45,19 @@ def test_all_leaves_nothing_out(calls):
     start.test(everything=True, strict=True)
     assert not any("not slow" in call for call in calls)
     assert any("--nbval" in call for call in calls)
+
+
+def test_newest_drops_the_pins_for_one_run_only(calls):
+    start.install("dev")
+    assert start.main(["test", "--newest"]) == 0
+    assert ["--constraint" in call for call in calls if "pip" in call] == [True, False]
+    assert any("--nbval-lax" in call for call in calls)
+    start.install("dev")
+    assert "--constraint" in calls[-1]
+
+
+def test_a_handout_says_why_it_cannot_test(calls, monkeypatch, tmp_path):
+    monkeypatch.setattr(start, "ROOT", tmp_path)
+    with pytest.raises(SystemExit, match="whole repository"):
+        start.main(["test"])
+    assert calls == []
