@@ -1,6 +1,6 @@
 """Run lessons and solutions, store their outputs, and generate the exercises again.
 
-Usage: python scripts/refresh_notebooks.py [NN ...]
+Usage: python scripts/refresh_notebooks.py [NN | notebooks/NN | solutions/NN ...]
 """
 
 import sys
@@ -30,12 +30,16 @@ def refresh(path: Path) -> Any:
     return notebook
 
 
-def main(numbers: list[str]) -> None:
+def names_of(path: Path) -> set[str]:
+    return {path.name[:2], f"{path.parent.name}/{path.name[:2]}"}
+
+
+def main(wanted: set[str]) -> None:
     paths = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("solutions/*.ipynb")])
-    if unknown := set(numbers) - {path.name[:2] for path in paths}:
-        sys.exit(f"There is no lesson {min(unknown)}. Give two digits, such as 03.")
+    if unknown := wanted.difference(*map(names_of, paths)):
+        sys.exit(f"There is no {min(unknown)}. Give two digits, such as 03 or solutions/03.")
     for path in paths:
-        if not numbers or path.name[:2] in numbers:
+        if not wanted or wanted & names_of(path):
             print(path.relative_to(ROOT), flush=True)
             notebook = refresh(path)
             if path.parent.name == "solutions":
@@ -43,4 +47,4 @@ def main(numbers: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(set(sys.argv[1:]))

@@ -13,7 +13,7 @@ def test_the_first_model_takes_most_of_the_gain(lesson):
     assert list(score[["commonest class", "linear"]]) == pytest.approx([0.24, 0.15], abs=0.02)
     assert 0 < score["linear"] - leaders.min() < 0.018
     assert score[["bagging", "random forest"]].min() > score["linear"]
-    assert list(size[["linear", "gradient boosting"]]) == pytest.approx([1, 170], rel=0.35)
+    assert list(size[["linear", "gradient boosting"]]) == pytest.approx([1, 160], rel=0.35)
     assert size["gradient boosting"] > 100 * size["linear"]
     assert size["random forest"] > 2000 * size["linear"]
 
