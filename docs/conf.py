@@ -18,13 +18,19 @@ default_role = "code"
 autodoc_typehints = "none"
 autodoc_inherit_docstrings = True
 autodoc_default_options = {"members": True, "inherited-members": True}
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
+strip_signature_backslash = True  # or a name such as `weights_` loses its underscore
 toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"
 html_show_copyright = html_copy_source = False
 html_context = {"default_mode": "light"}  # the figures have a white ground
-html_theme_options = {"home_page_in_toc": True, "use_download_button": False}
+html_theme_options = {
+    "home_page_in_toc": True,
+    "use_download_button": False,
+    "navbar_persistent": [],  # the side bar has a search field already
+}
+html_static_path = html_css_files = ["site.css"]
 
 
 def is_borrowed(_app: Any, _kind: str, name: str, member: Any, *_: Any) -> bool | None:

@@ -3,7 +3,7 @@
 from ensemble_lab.ensembles._adaboost import AdaBoostClassifier, member_say, reweight
 from ensemble_lab.ensembles._bagging import BaggingClassifier, BaggingRegressor
 from ensemble_lab.ensembles._calibration import CalibratedClassifierCV
-from ensemble_lab.ensembles._calibrators import fit_platt, pool_adjacent_violators
+from ensemble_lab.ensembles._calibrators import pool_adjacent_violators
 from ensemble_lab.ensembles._combine import average, hard_vote, soft_vote
 from ensemble_lab.ensembles._descent import boosting_round
 from ensemble_lab.ensembles._folds import out_of_fold
@@ -51,7 +51,6 @@ __all__ = [
     "balanced_weights",
     "boosting_round",
     "bootstrap_indices",
-    "fit_platt",
     "hard_vote",
     "log_odds_weights",
     "member_say",

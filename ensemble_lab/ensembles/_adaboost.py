@@ -65,8 +65,10 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    estimator_errors_, estimator_weights_
-        Each member's weighted error, and twice its alpha, as in scikit-learn.
+    estimator_errors_ : array
+        Each member's weighted error.
+    estimator_weights_ : array
+        Twice each member's alpha, as in scikit-learn.
 
     Examples
     --------

@@ -63,7 +63,7 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    calibrated_classifiers_
+    calibrated_classifiers_ : list
         Each has an `estimator` and its `calibrators`. Those of Platt scaling hold `a` and `b`.
     """
 

@@ -107,7 +107,10 @@ class RandomForestRegressor(BaggedRegressor, Forest):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ExtraTreesClassifier(RandomForestClassifier):
-    """A forest that draws each feature's threshold too, and by default uses no bags."""
+    """A forest that draws each feature's threshold too, and by default uses no bags.
+
+    The parameters are those of `RandomForestClassifier`.
+    """
 
     _splitter: ClassVar[str] = "random"
 

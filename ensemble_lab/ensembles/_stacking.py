@@ -150,9 +150,11 @@ class StackingClassifier(ClassifierMixin, Stacking):
 
     Attributes
     ----------
-    meta_rows_, meta_features_
-        The rows that the meta-model trained on, and the members' scores for them. With two
-        classes each member has one column, about the second class.
+    meta_rows_ : array
+        The rows that the meta-model trained on.
+    meta_features_ : array
+        The members' scores for those rows. With two classes each member has one column, about
+        the second class.
     """
 
     stack_method: str = "auto"

@@ -51,8 +51,10 @@ class ThreeVoteBoostClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    estimators_, estimators_samples_
-        The three members, and the rows that each was fitted on.
+    estimators_ : list
+        The three members.
+    estimators_samples_ : list of arrays
+        The rows that each was fitted on.
     """
 
     estimator: Model = None

@@ -109,8 +109,10 @@ class VotingClassifier(ClassifierMixin, Voting):
 
     Attributes
     ----------
-    weights_, cv_scores_
-        The weights, scaled to sum to 1; and, if a rule set them, the scores by member and fold.
+    weights_ : array
+        The weights, scaled to sum to 1.
+    cv_scores_ : array
+        The scores by member and fold, if a rule set the weights.
 
     Examples
     --------

@@ -95,9 +95,8 @@ def test_a_lesson_shows_every_figure_and_explorer_with_its_alt_text(site, pages,
     assert [image["alt"] for image in page.select(".cell_output img")] == stored
     for part in page.select("pre, code, .math, script, .cell_output"):
         part.extract()
-    assert not re.search(
-        r"\$[a-zA-Z\\]|\*\*", page.article.text
-    )  # no formula or markup is left raw
+    raw_formula_or_markup = r"\$[a-zA-Z\\]|\*\*"
+    assert not re.search(raw_formula_or_markup, page.article.text)
 
 
 def test_the_reference_has_every_public_name(site, pages):
@@ -109,7 +108,9 @@ def test_the_reference_has_every_public_name(site, pages):
     }
     for module in map(importlib.import_module, PUBLIC_MODULES):
         assert {name for name in module.__all__ if callable(getattr(module, name))} <= described
-    assert pages[site / "reference/estimators.html"].find(id="ensemble_lab.BaggingRegressor.fit")
+    estimators = pages[site / "reference/estimators.html"]
+    assert estimators.find(id="ensemble_lab.BaggingRegressor.fit")
+    assert estimators.find("strong", string="estimator_weights_")
 
 
 def test_a_reader_searches_and_finds_a_formula_and_a_figure(url, offline_page):
