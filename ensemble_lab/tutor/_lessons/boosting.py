@@ -8,7 +8,11 @@ import numpy as np
 from ensemble_lab._types import Array
 from ensemble_lab.tutor._examples import Case, Examples
 from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
-from ensemble_lab.tutor._values import shape_of
+from ensemble_lab.tutor._trial import Trial
+from ensemble_lab.tutor._values import describe, shape_of
+
+_START_AT_ONE = "Your weights start at 1 each. They must sum to 1."
+_WRONG_WAY = "Your weights move the wrong way. They rise where the member is wrong."
 
 new_weight = NumberTask(
     name="06_new_weight",
@@ -24,13 +28,11 @@ new_weight = NumberTask(
     mistakes={
         0.1 * np.sqrt(7 / 3): "That is the weight before normalising. Divide by the new total.",
         0.1: "You count two mistakes in four, which gives α = 0. Use the weighted error.",
-        0.1
-        * np.sqrt(3 / 7): "Your weights move the wrong way. They rise where the member is wrong.",
-        0.1
-        * 3
-        / (
-            0.3 * 3 + 0.7 * 7
-        ): "Your weights move the wrong way. They rise where the member is wrong.",
+        0.1 * np.sqrt(3 / 7): _WRONG_WAY,
+        3 / 58: _WRONG_WAY,  # the same, after rescaling
+        0.3: "That is the weighted error. Turn it into α, and then update the weights.",
+        0.5: "That is what the two mistakes hold together. How much of it is the first row's?",
+        1 / 3: "That is the second row's weight, or the first row's share of the mistakes alone.",
         0.7 / 3: "You have left the one half out of α.",
         0.25: "The two mistakes do share half of the weight, but not equally.",
         0.5 * np.log(7 / 3): "That is α. Now use it to update the weights.",
@@ -61,10 +63,37 @@ def _cut_cost(result: Any, x: Array, y: Array, weights: Array) -> float | None:
     return float(weights[np.where(x <= result[0], result[1], -result[1]) != y].sum())
 
 
-def _best_cut(x: Array, y: Array, weights: Array, signs: Any = (1, -1), pick: Any = min) -> Any:
-    values = np.unique(x)
-    cuts = [(float(t), sign) for t in (values[:-1] + values[1:]) / 2 for sign in signs]
+def _midpoints(values: Array) -> Array:
+    return (values[:-1] + values[1:]) / 2
+
+
+def _best_cut(
+    x: Array,
+    y: Array,
+    weights: Array,
+    signs: Any = (1, -1),
+    pick: Any = min,
+    gaps: slice = slice(None),
+    arrange: Any = np.unique,
+) -> Any:
+    cuts = [(float(t), sign) for t in _midpoints(arrange(x))[gaps] for sign in signs]
     return pick(cuts, key=lambda cut: _cut_cost(cut, x, y, weights))
+
+
+def _cut_between_rows(x: Array, y: Array, weights: Array) -> Any:
+    order = x.argsort(kind="stable")
+    place, sign = _best_cut(np.arange(len(x)), y[order], weights[order])
+    return _midpoints(x[order])[int(place)], sign
+
+
+def _cut_above(x: Array, y: Array, weights: Array) -> Any:
+    threshold, sign = _best_cut(x, y, weights)
+    return x[x > threshold].min(), sign
+
+
+def _cut_by_place(x: Array, y: Array, weights: Array) -> Any:
+    threshold, sign = _best_cut(x, y, weights)
+    return np.searchsorted(np.unique(x), threshold) - 1, sign
 
 
 def _cut_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -75,6 +104,8 @@ def _cut_cases(rng: np.random.Generator) -> Iterator[Case]:
         ([1, 1, 1, -1], [2] * 4),
     ]:
         yield {"x": x, "y": np.array(y), "weights": np.array(weights) / 8}
+    for values, y in [([1.0, 2, 2, 3], [1, 1, -1, -1]), ([1.0, 9, 2, 3], [1, -1, 1, -1])]:
+        yield {"x": np.array(values), "y": np.array(y), "weights": np.array([2, 1, 3, 2]) / 8}
     yield {
         "x": np.arange(1.0, 11),
         "y": np.repeat([1, -1, 1, -1], [3, 3, 3, 1]),
@@ -90,6 +121,66 @@ def _cut_cases(rng: np.random.Generator) -> Iterator[Case]:
         }
 
 
+_CUTS = Examples(
+    _cut_cases,
+    _best_cut,
+    [
+        (
+            "You count mistakes and ignore their weights.",
+            lambda x, y, weights: _best_cut(x, y, weights**0),
+        ),
+        (
+            "You try only stumps that say +1 on the left. Try −1 as well.",
+            lambda **case: _best_cut(**case, signs=[1]),
+        ),
+        (
+            "Your stump is the worst one, or its sign is that of the right side. "
+            "`sign` is said on the left.",
+            lambda **case: _best_cut(**case, pick=max),
+        ),
+        (
+            "You never try the first gap.",
+            lambda **case: _best_cut(**case, gaps=slice(1, None)),
+        ),
+        (
+            "You never try the last gap.",
+            lambda **case: _best_cut(**case, gaps=slice(-1)),
+        ),
+        (
+            "You return the last stump that you try. Keep track of the lowest cost so far.",
+            lambda **case: _best_cut(**case, gaps=slice(-1, None), signs=[-1]),
+        ),
+        (
+            "`x` need not be in order. Sort its values before you look for the gaps.",
+            lambda **case: _best_cut(**case, arrange=np.asarray),
+        ),
+        (
+            "You cut between rows that have the same value, which no threshold can do.",
+            _cut_between_rows,
+        ),
+        (
+            "Your threshold is the value above the gap. The stump tests `x <= threshold`, so "
+            "that value lands on the wrong side.",
+            _cut_above,
+        ),
+        (
+            "You return the gap's number. Return a threshold, in the units of `x`.",
+            _cut_by_place,
+        ),
+    ],
+    cost=_cut_cost,
+)
+
+
+def _judge_cut(trial: Trial, rng: np.random.Generator) -> None:
+    for case in _cut_cases(rng):
+        cut = trial(**case)
+        if shape_of(cut) != (2,) or cut[1] not in (-1, 1):
+            message = "Return a pair: first the threshold, then the sign as the number 1 or -1."
+            raise trial.wrong(message, yours=describe(cut))
+    _CUTS(trial, rng)
+
+
 best_cut = CodeTask(
     name="06_best_cut",
     title="The weak learner",
@@ -98,32 +189,14 @@ best_cut = CodeTask(
         "Try each midpoint between neighbouring values of `np.unique(x)`, "
         "with each of the two signs.",
         "`np.where(x <= threshold, sign, -sign)` is what such a stump says.",
+        "If that is `said`, its cost is `weights[said != y].sum()`. Keep the cheapest pair so far.",
     ),
     moral=(
         "Two cuts can be equally good, as 3.5 and 9.5 are in the lesson. "
         "AdaBoost works with either."
     ),
     borrowed=r"best_split|\w*Tree\w*\.fit",
-    judge=Examples(
-        _cut_cases,
-        _best_cut,
-        [
-            (
-                "You count mistakes and ignore their weights.",
-                lambda x, y, weights: _best_cut(x, y, weights**0),
-            ),
-            (
-                "You try only stumps that say +1 on the left. Try −1 as well.",
-                lambda **case: _best_cut(**case, signs=[1]),
-            ),
-            (
-                "Your stump is the worst one, or its sign is that of the right side. "
-                "`sign` is said on the left.",
-                lambda **case: _best_cut(**case, pick=max),
-            ),
-        ],
-        cost=_cut_cost,
-    ),
+    judge=_judge_cut,
 )
 
 
@@ -138,6 +211,9 @@ def _moved(weights: Array, y: Array, said: Array, alpha: float) -> Array:
 
 def next_weights(weights: Array, y: Array, said: Array) -> Array:
     """A right version of your `next_weights`."""
+    weights, y, said = np.asarray(weights), np.asarray(y), np.asarray(said)
+    if said.shape != y.shape or not np.isin([y, said], [-1, 1]).all():
+        raise ValueError("`y` and `said` must each hold +1 or −1 for every row.")
     return _moved(weights, y, said, _alpha(weights[said != y].sum()))
 
 
@@ -146,6 +222,11 @@ def _weight_cases(rng: np.random.Generator) -> Iterator[Case]:
         "weights": np.array([0.2, 0.3, 0.5]),
         "y": np.array([1, -1, 1]),
         "said": np.array([-1, -1, 1]),
+    }
+    yield {
+        "weights": np.array([0.1, 0.1, 0.3, 0.5]),
+        "y": np.array([1, -1, 1, -1]),
+        "said": np.array([-1, 1, 1, -1]),
     }
     for n_rows in rng.integers(5, 10, size=11):
         y = rng.choice([-1, 1], n_rows)
@@ -194,6 +275,24 @@ def next_weights(weights, y, said):
                     weights, y, said, 2 * _alpha(weights[said != y].sum())
                 ),
             ),
+            (
+                "Your error is the mean weight of a wrong row. It should be their total.",
+                lambda weights, y, said: _moved(
+                    weights, y, said, _alpha(weights[said != y].mean())
+                ),
+            ),
+            (
+                "Your new weights do not sum to 1. Rescale them.",
+                lambda weights, y, said: (
+                    weights * np.exp(-_alpha(weights[said != y].sum()) * y * said)
+                ),
+            ),
+            (
+                "You forget the old weights. Each new weight is the old one times a factor.",
+                lambda weights, y, said: _moved(
+                    weights**0, y, said, _alpha(weights[said != y].sum())
+                ),
+            ),
         ],
     ),
 )
@@ -204,6 +303,11 @@ def _margin_cases(rng: np.random.Generator) -> Iterator[Case]:
         "said": np.array([[1, 1, -1], [-1, 1, 1]]),
         "alphas": np.array([1.5, 0.5]),
         "y": np.array([1, -1, -1]),
+    }
+    yield {
+        "said": np.array([[1, 1], [-1, 1], [1, -1]]),
+        "alphas": np.array([2.0, 1, 1]),
+        "y": np.array([1, -1]),
     }
     for n_members in rng.integers(3, 7, size=11):
         yield {
@@ -220,6 +324,7 @@ vote_margins = CodeTask(
     hints=(
         "First find each row's score: the sum over the members of α times the vote.",
         "`alphas @ said` does that. Multiplying by `y` makes it positive where the vote is right.",
+        "All the say is `alphas.sum()`. Divide by it.",
     ),
     moral="A margin of 1 is a unanimous right answer, and one near 0 is a close call.",
     judge=Examples(
@@ -248,25 +353,44 @@ vote_margins = CodeTask(
                 "A wrong vote has a negative margin.",
                 lambda said, alphas, y: np.abs(alphas @ said) / alphas.sum(),
             ),
+            (
+                "This is the share of the say behind the true label. Take away the share against "
+                "it.",
+                lambda said, alphas, y: alphas @ (said == y) / alphas.sum(),
+            ),
+            (
+                "Your signs are reversed. A margin is positive where the vote is right.",
+                lambda said, alphas, y: -y * (alphas @ said) / alphas.sum(),
+            ),
+            (
+                "You keep only who won. A margin also says by how much.",
+                lambda said, alphas, y: y * np.sign(alphas @ said),
+            ),
+            (
+                "These are percentages. Give shares, from −1 to 1.",
+                lambda said, alphas, y: 100 * y * (alphas @ said) / alphas.sum(),
+            ),
         ],
     ),
 )
 
 
 def _boost(
-    y: Array, n_rounds: int, learn: Any, next_weights: Any, error_of: Any = np.dot
-) -> list[float]:
-    weights, alphas = np.full(len(y), 1 / len(y)), []
+    y: Array, n_rounds: int, learn: Any, next_weights: Any, error_of: Any = np.dot, total: int = 1
+) -> Array:
+    weights, alphas = np.full(len(y), total / len(y)), []
     for _ in range(n_rounds):
         said = learn(weights)
         alphas.append(_alpha(error_of(weights, said != y)))
         weights = next_weights(weights, y, said)
-    return alphas
+    return np.array(alphas)
 
 
 def _boost_case(y: Array, pool: Array, n_rounds: int) -> Case:
     def learn(weights: Array) -> Array:
         """Gives the votes of a weak classifier that suits these weights."""
+        if np.shape(weights) != y.shape or np.min(weights) < 0:
+            raise ValueError("`weights` must hold a weight for every row, and none below 0.")
         return pool[((pool != y) @ (weights / np.sum(weights))).round(9).argmin()].copy()
 
     return {"y": y, "n_rounds": n_rounds, "learn": learn, "next_weights": next_weights}
@@ -289,6 +413,8 @@ boost = CodeTask(
         "Start with every weight at `1 / len(y)`. Each round has three steps: learn, "
         "score, reweight.",
         "Work out α from the weights that the member was trained on, before you update them.",
+        "With `said = learn(weights)`, the error is `weights[said != y].sum()`. "
+        "End the round with `weights = next_weights(weights, y, said)`.",
     ),
     moral=(
         "That is AdaBoost. The ensemble is the sign of the members' votes, "
@@ -312,11 +438,55 @@ boost = CodeTask(
             ),
             (
                 "Your alphas are twice too large: the one half is missing.",
-                lambda **case: 2 * np.array(_boost(**case)),
+                lambda **case: 2 * _boost(**case),
             ),
             (
                 "You score each member after reweighting, when its error is always one half.",
                 lambda n_rounds, **_: np.zeros(n_rounds),
+            ),
+            (
+                _START_AT_ONE,
+                lambda **case: _boost(**case, total=len(case["y"])),
+            ),
+            (
+                _START_AT_ONE,  # the same, but this way of adding up treats NaN differently
+                lambda **case: _boost(
+                    **case, total=len(case["y"]), error_of=lambda w, wrong: w[wrong].sum()
+                ),
+            ),
+            (
+                "You return the errors. Turn each into an α.",
+                lambda **case: 1 / (1 + np.exp(2 * _boost(**case))),
+            ),
+            (
+                "Your odds are upside down. A low error should earn a large, positive α.",
+                lambda **case: -_boost(**case),
+            ),
+            (
+                "You take logarithms to base 10. Use the natural one, `np.log`.",
+                lambda **case: _boost(**case) / np.log(10),
+            ),
+            (
+                "Your error is the mean weight of a wrong row. It should be their total.",
+                lambda **case: _boost(
+                    **case, error_of=lambda weights, wrong: weights[wrong].mean()
+                ),
+            ),
+            (
+                "You train only one member. Call `learn` in every round, with the new weights.",
+                lambda learn, **case: _boost(**case, learn=lambda weights: learn(weights**0)),
+            ),
+            (
+                "You run only one round. Is your `return` inside the loop?",
+                lambda **case: _boost(**case)[:1],
+            ),
+            (
+                "You run one round too few.",
+                lambda **case: _boost(**case)[:-1],
+            ),
+            (
+                "You return only the last α. Collect them all in a list.",
+                lambda **case: _boost(**case)[-1],
             ),
         ],
     ),

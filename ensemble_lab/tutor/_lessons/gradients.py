@@ -1,7 +1,7 @@
 """The tasks of exercise 07."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,9 @@ second_round = NumberTask(
             "Start from the mean, and do two."
         ),
         12.0: "Either the learning rate is missing, or round 2 reuses the residual of round 1.",
+        6.0: "That is the starting value, or the first residual. Now take the two steps.",
+        3.0: "That is the first step alone. Add it to the start, and then do round 2.",
+        11.25: "That is after three rounds. Starting from the mean does not count as one.",
         4.5: "That is the sum of the two steps. Add the starting value.",
         1.5: "That is the residual that remains, not the prediction.",
     },
@@ -53,6 +56,12 @@ halved_rate = ChoiceTask(
 )
 
 
+_WHOLE_NUMBERS = (
+    "Your result loses its fractions. An array that is made like `y` holds only integers "
+    "if `y` does. Make an array of floats."
+)
+
+
 def quantile_residuals(y: Array, H: Array, q: float) -> Array:
     """A right version of your `quantile_residuals`."""
     return np.where(np.asarray(y) > H, q, q - 1)
@@ -60,6 +69,7 @@ def quantile_residuals(y: Array, H: Array, q: float) -> Array:
 
 def _residual_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"y": np.array([5.0, 1, 3]), "H": np.full(3, 3.0), "q": 0.9}
+    yield {"y": np.array([5, 1, 3]), "H": np.full(3, 2.5), "q": 0.2}
     for q in rng.choice([0.05, 0.2, 0.35, 0.7, 0.8], 11).tolist():
         H = rng.integers(9, size=6).astype(float)
         yield {"y": H + rng.permutation([-3, -2, 0, 2, 4, 5]), "H": H, "q": q}
@@ -71,8 +81,9 @@ quantile_residuals_task = CodeTask(
     points=2,
     hints=(
         "Take the two cases in turn. If H rises by 1, by how much does the loss fall?",
-        "Above H, the loss q(y − H) falls by q. Below, it rises by 1 − q, "
+        "Where y > H, the loss q(y − H) falls by q. Elsewhere the loss rises by 1 − q, "
         "which is a fall of q − 1.",
+        "`np.where(y > H, a, b)` gives a where y > H, and b elsewhere. An `if` cannot do that.",
     ),
     moral="The pulls balance when a share q of the rows lies below H, which is what a quantile is.",
     judge=Examples(
@@ -99,13 +110,39 @@ quantile_residuals_task = CodeTask(
                 "A row with y equal to H belongs with the rows below.",
                 lambda y, H, q: np.where(y >= H, q, q - 1),
             ),
+            (
+                "These are residuals, the pulls of squared error. This loss has a slope of its "
+                "own.",
+                lambda y, H, q: y - H,
+            ),
+            (
+                "These are the pulls of absolute error. Here q makes one side pull harder.",
+                lambda y, H, q: np.sign(y - H),
+            ),
+            (
+                "Your pulls grow with the gap. Each line of the loss is straight, so its slope "
+                "is constant.",
+                lambda y, H, q: quantile_residuals(y, H, q) * np.abs(y - H),
+            ),
+            (
+                "Your two cases are the wrong way round. A row above H pulls it up.",
+                lambda y, H, q: quantile_residuals(H, y, q),
+            ),
+            (
+                "A row with y equal to H gets no pull from you. Use the second line for it.",
+                lambda y, H, q: quantile_residuals(y, H, q) * (y != H),
+            ),
+            (
+                _WHOLE_NUMBERS,
+                lambda y, H, q: quantile_residuals(y, H, q).astype(y.dtype),
+            ),
         ],
     ),
 )
 
 
 def _sum_cases(rng: np.random.Generator) -> Iterator[Case]:
-    yield {"start": 10.0, "steps": np.array([[4.0, -2], [2, -2]]), "rate": 0.5}
+    yield {"start": 10.0, "steps": np.array([[4.0, -2, 0], [2, -2, 6]]), "rate": 0.5}
     for shape in rng.integers(2, 6, size=(11, 2)):
         yield {
             "start": float(rng.integers(1, 20)),
@@ -141,19 +178,68 @@ boosted_prediction = CodeTask(
                 lambda start, steps, rate: rate * (start + steps.sum(axis=0)),
             ),
             ("The starting value is missing.", lambda start, steps, rate: rate * steps.sum(axis=0)),
+            (
+                "You add up each tree's row. Add down the columns, along axis 0.",
+                lambda start, steps, rate: start + rate * steps.sum(axis=1),
+            ),
+            (
+                "You add up the whole table. Add down each column, with `axis=0`.",
+                lambda start, steps, rate: start + rate * steps.sum(),
+            ),
+            (
+                "You use only the last tree. Every tree's step counts.",
+                lambda start, steps, rate: start + rate * steps[-1],
+            ),
+            (
+                "You subtract the steps. They already point downhill, so add them.",
+                lambda start, steps, rate: start - rate * steps.sum(axis=0),
+            ),
+            (
+                "You add the starting value once for each tree. Add it only once.",
+                lambda start, steps, rate: (start + rate * steps).sum(axis=0),
+            ),
         ],
     ),
 )
 
 
-def _stop(losses: Array, patience: int) -> tuple[int, int]:
+def _stop(losses: Array, patience: int, improves: Any = np.less) -> tuple[int, int]:
     """The best round and the last one looked at, counted from 1."""
     best = 0
     for place, loss in enumerate(losses):
-        best = place if loss < losses[best] else best
+        best = place if improves(loss, losses[best]) else best
         if place - best == patience:
             break
     return best + 1, place + 1
+
+
+def _best_within(losses: Array, n_failures: Array, patience: int) -> int:
+    """The best round up to the first at which the count of failures reaches the patience."""
+    last = next(iter(np.flatnonzero(n_failures >= patience)), len(losses))
+    return int(losses[: last + 1].argmin()) + 1
+
+
+def _never_reset(losses: Array, patience: int) -> int:
+    fails = losses[1:] >= np.minimum.accumulate(losses)[:-1]
+    return _best_within(losses, np.r_[0, fails.cumsum()], patience)
+
+
+def _against_previous(losses: Array, patience: int) -> int:
+    best = 0
+    for place in range(1, len(losses)):
+        best = place if losses[place] < losses[place - 1] else best
+        if place - best == patience:
+            break
+    return best + 1
+
+
+def _first_round_fails(losses: Array, patience: int) -> int:
+    return max(_stop(np.r_[losses[0], losses], patience)[0] - 1, 1)
+
+
+def _all_if_never_stopped(losses: Array, patience: int) -> int:
+    best, last = _stop(losses, patience)
+    return best if last - best == patience else last
 
 
 def _stop_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -163,6 +249,10 @@ def _stop_cases(rng: np.random.Generator) -> Iterator[Case]:
         ([3, 2, 1], 2),
         ([4, 2, 2, 3, 1], 2),
         ([5, 6, 4, 7, 3, 8], 2),
+        ([4, 2, 2], 2),
+        ([2, 6, 5, 4, 1], 3),
+        ([5, 6, 7, 4], 3),
+        ([5, 4, 6, 3], 1),
     ]
     for losses, patience in tiny:
         yield {"losses": np.array(losses, float), "patience": patience}
@@ -177,6 +267,7 @@ rounds_to_keep = CodeTask(
     hints=(
         "Walk through the losses, and remember the round with the lowest so far.",
         "Stop as soon as the current round is `patience` rounds after that one.",
+        "If the losses run out first, the answer is still the best round. Python counts from 0.",
     ),
     moral="Patience is a bet: it pays for some wasted rounds in the hope of a later improvement.",
     borrowed="rounds_since_best",
@@ -210,9 +301,53 @@ rounds_to_keep = CodeTask(
                 "You stop at the first round that fails to improve, with no patience.",
                 lambda losses, patience: _stop(losses, 1)[0],
             ),
+            (
+                "You count an equal loss as an improvement. It must be strictly lower.",
+                lambda **case: _stop(**case, improves=np.less_equal)[0],
+            ),
+            (
+                "You return the best loss. Return the number of its round.",
+                lambda losses, patience: losses[_stop(losses, patience)[0] - 1],
+            ),
+            (
+                "You count all the failures so far. Start the count again after each improvement.",
+                _never_reset,
+            ),
+            (
+                "You compare each loss with the one before it. Compare it with the best so far.",
+                _against_previous,
+            ),
+            (
+                "You compare round 1 with itself, and count it as a failure.",
+                _first_round_fails,
+            ),
+            (
+                "When the losses run out, you return the last round. Return the best one.",
+                _all_if_never_stopped,
+            ),
+            (
+                "You count back `patience` rounds from the end, even when the losses just ran out.",
+                lambda losses, patience: _stop(losses, patience)[1] - patience,
+            ),
+            (
+                "You always use the example's patience of 2. Use the argument.",
+                lambda losses, patience: _stop(losses, 2)[0],
+            ),
+            (
+                "No round ever counts as an improvement. Start the best loss at `np.inf`.",
+                lambda **_: 0,
+            ),
         ],
     ),
 )
+
+
+class _Leaf(NamedTuple):
+    """The rows of one leaf."""
+
+    y: Array
+    gaps: Array  # y − H
+    pulls: Array
 
 
 def _boost(
@@ -223,14 +358,17 @@ def _boost(
     find_leaves: Any,
     step: Any = None,
     start: Any = None,
+    pull: Any = quantile_residuals,
+    dtype: Any = float,
     **_: Any,
 ) -> Array:
-    H = np.full(len(y), np.quantile(y, q) if start is None else start)
+    H = np.full(len(y), np.quantile(y, q) if start is None else start, dtype)
     for _round in range(n_rounds):
-        residuals = quantile_residuals(y, H, q)
-        leaves = find_leaves(residuals)
+        pulls = pull(y, H, q)
+        leaves = find_leaves(pulls)
         for rows in (leaves == leaf for leaf in np.unique(leaves)):
-            H[rows] += rate * (step(rows, residuals) if step else np.quantile((y - H)[rows], q))
+            leaf = _Leaf(y[rows], (y - H)[rows], pulls[rows])
+            H[rows] = H[rows] + rate * (step(leaf) if step else np.quantile(leaf.gaps, q))
     return H
 
 
@@ -244,6 +382,9 @@ def _find_leaves(residuals: Array) -> Array:
 def _boost_cases(rng: np.random.Generator) -> Iterator[Case]:
     helpers = {"find_leaves": _find_leaves, "quantile_residuals": quantile_residuals}
     yield {"y": np.array([1.0, 3, 7, 13]), "q": 0.5, "n_rounds": 1, "rate": 0.5, **helpers}
+    # In the first of these, one row starts level with H, which tells y from H in the pulls.
+    yield {"y": np.array([1.0, 2, 6, 7, 15]), "q": 0.5, "n_rounds": 1, "rate": 0.5, **helpers}
+    yield {"y": np.array([1, 3, 7, 13]), "q": 0.25, "n_rounds": 2, "rate": 0.5, **helpers}
     for n_rounds in rng.integers(2, 6, size=11).tolist():
         y, q = rng.normal(np.arange(12), 3), float(rng.choice([0.23, 0.61, 0.87]))
         yield {"y": y, "q": q, "n_rounds": n_rounds, "rate": 0.3, **helpers}
@@ -268,19 +409,15 @@ boost_quantile = CodeTask(
             (
                 "Each leaf steps by its mean pull, which has lost the scale of y. "
                 "Use the quantile of y − H.",
-                lambda **case: _boost(**case, step=lambda rows, residuals: residuals[rows].mean()),
+                lambda **case: _boost(**case, step=lambda leaf: leaf.pulls.mean()),
             ),
             (
                 "Each leaf steps by a quantile of the pulls. Use the quantile of y − H.",
-                lambda **case: _boost(
-                    **case, step=lambda rows, residuals: np.quantile(residuals[rows], case["q"])
-                ),
+                lambda **case: _boost(**case, step=lambda leaf: np.quantile(leaf.pulls, case["q"])),
             ),
             (
                 "Each leaf steps by a quantile of y itself. Use what is left: y − H.",
-                lambda **case: _boost(
-                    **case, step=lambda rows, _: np.quantile(case["y"][rows], case["q"])
-                ),
+                lambda **case: _boost(**case, step=lambda leaf: np.quantile(leaf.y, case["q"])),
             ),
             (
                 "You take every step in full. Multiply it by `rate`.",
@@ -293,6 +430,53 @@ boost_quantile = CodeTask(
             (
                 "You start from zero. Start from the quantile of y.",
                 lambda **case: _boost(**case, start=0.0),
+            ),
+            (
+                "Each leaf steps by the mean of y − H, as for squared error. Use the quantile.",
+                lambda **case: _boost(**case, step=lambda leaf: leaf.gaps.mean()),
+            ),
+            (
+                "Each leaf steps by the median of y − H, as for absolute error. Use the quantile "
+                "at `q`.",
+                lambda **case: _boost(**case, step=lambda leaf: np.median(leaf.gaps)),
+            ),
+            (
+                "Your steps come from H − y, and lead uphill. Use y − H.",
+                lambda **case: _boost(**case, step=lambda leaf: np.quantile(-leaf.gaps, case["q"])),
+            ),
+            (
+                "You give `find_leaves` the gaps y − H. Give it the pulls.",
+                lambda **case: _boost(**case, pull=lambda y, H, q: y - H),
+            ),
+            (
+                "You give `find_leaves` y itself. Give it the pulls.",
+                lambda **case: _boost(**case, pull=lambda y, H, q: y),
+            ),
+            (
+                "You swap y and H in the call. It is `quantile_residuals(y, H, q)`.",
+                lambda **case: _boost(**case, pull=lambda y, H, q: quantile_residuals(H, y, q)),
+            ),
+            (
+                "You keep the pulls of round 1. Work them out afresh in every round.",
+                lambda **case: _boost(
+                    **case, pull=lambda y, _, q: quantile_residuals(y, np.quantile(y, q), q)
+                ),
+            ),
+            (
+                "You run only one round. Is your `return` inside the loop?",
+                lambda n_rounds, **case: _boost(**case, n_rounds=1),
+            ),
+            (
+                "You run one round too few.",
+                lambda n_rounds, **case: _boost(**case, n_rounds=n_rounds - 1),
+            ),
+            (
+                "H never moves. Take each step from the rows of one leaf, and add it to their H.",
+                lambda n_rounds, **case: _boost(**case, n_rounds=0),
+            ),
+            (
+                _WHOLE_NUMBERS,
+                lambda **case: _boost(**case, dtype=case["y"].dtype),
             ),
         ],
     ),

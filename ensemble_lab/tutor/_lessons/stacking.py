@@ -8,6 +8,8 @@ import numpy as np
 from ensemble_lab._types import Array
 from ensemble_lab.tutor._examples import Case, Examples
 from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+from ensemble_lab.tutor._trial import Trial
+from ensemble_lab.tutor._values import describe, shape_of
 
 n_fits = NumberTask(
     name="08_n_fits",
@@ -25,6 +27,8 @@ n_fits = NumberTask(
         21: "The members are fitted once more, on all the rows, for use on new data.",
         24: "Those are the members. The meta-model has to be fitted too.",
         5: "That is the leaky stack: each member once, and the meta-model.",
+        26: "That is one too many. The refit is for the members, not for the meta-model.",
+        9: "Each member is fitted once for every fold, not once for all the folds together.",
         29: "The meta-model is fitted only once, on the scores from all the folds together.",
         30: "The meta-model is fitted only once, on the scores from all the folds together.",
     },
@@ -62,6 +66,9 @@ def _group_cases(rng: np.random.Generator) -> Iterator[Case]:
     groups = np.array([7, 7, 4, 4, 9, 9])
     yield {"train": np.array([0, 1, 2]), "test": np.array([3, 4, 5]), "groups": groups}
     yield {"train": np.array([0, 1]), "test": np.array([2, 3]), "groups": groups}
+    yield {"train": np.array([0, 1]), "test": np.array([2]), "groups": groups}  # some rows unused
+    yield {"train": np.array([0]), "test": np.array([2, 3]), "groups": groups}
+    yield {"train": np.array([0, 1]), "test": np.array([2, 3, 4]), "groups": np.full(5, 7)}
     for _ in range(12):
         train, test = np.split(rng.permutation(18), [10])
         yield {"train": train, "test": test, "groups": rng.integers(20, 28, size=18)}
@@ -98,6 +105,37 @@ leaked_groups = CodeTask(
                 "You have the right groups. Put them in increasing order.",
                 lambda train, test, groups: list(set(groups[train]) & set(groups[test])),
             ),
+            (
+                "You take every row outside `test` to be a training row. Some may be in neither "
+                "part.",
+                lambda train, test, groups: np.intersect1d(np.delete(groups, test), groups[test]),
+            ),
+            (
+                "You take every row outside `train` to be a test row. Some may be in neither part.",
+                lambda train, test, groups: np.intersect1d(groups[train], np.delete(groups, train)),
+            ),
+            (
+                "Some groups are in your result more than once. Give each once.",
+                lambda train, test, groups: np.sort(
+                    groups[test][np.isin(groups[test], groups[train])]
+                ),
+            ),
+            (
+                "You list all the groups in `test`. For what two sets share, use `&`, not `and`.",
+                lambda train, test, groups: np.unique(groups[test]),
+            ),
+            (
+                "You list the groups that are only in `train`. A leak is a group on both sides.",
+                lambda train, test, groups: np.setdiff1d(groups[train], groups[test]),
+            ),
+            (
+                "You return row numbers. Return those rows' groups.",
+                lambda train, test, groups: test[np.isin(groups[test], groups[train])],
+            ),
+            (
+                "You count the leaked groups. Return the groups themselves.",
+                lambda train, test, groups: len(np.intersect1d(groups[train], groups[test])),
+            ),
         ],
     ),
 )
@@ -119,45 +157,87 @@ def _forward_cases(rng: np.random.Generator) -> Iterator[Case]:
         yield {"n_rows": n_rows, "n_folds": n_folds}
 
 
+def _is_pair_of_rows(fold: Any) -> bool:
+    is_pair = isinstance(fold, list | tuple | np.ndarray) and len(fold) == 2
+    return is_pair and all(len(shape_of(part) or ()) == 1 for part in fold)
+
+
+def _fault_of_form(folds: Any, n_folds: int) -> str:
+    if not isinstance(folds, list | tuple):
+        return "Return a list of pairs. If you have a generator or a `zip`, pass it to `list`."
+    if not all(map(_is_pair_of_rows, folds)):
+        return (
+            "Each fold must be a pair `(train, test)`, and each part one flat run of row numbers. "
+            "`np.concatenate` joins blocks."
+        )
+    if len(folds) != n_folds:
+        return (
+            f"You need {n_folds} folds, and have {len(folds)}. It takes `n_folds + 1` blocks, "
+            "and each but the first is tested once."
+        )
+    if any(len(part) and np.asarray(part).dtype.kind == "f" for fold in folds for part in fold):
+        return "Your row numbers are floats, which cannot pick rows. Keep them as integers."
+    return ""
+
+
+_FOLDS = Examples(
+    _forward_cases,
+    _forward_folds,
+    [
+        (
+            "Your members train on later blocks too, and so they see the future.",
+            lambda **case: _forward(**case, past=lambda blocks, k: blocks[:k] + blocks[k + 1 :]),
+        ),
+        (
+            "You train only on the block just before. Use all the earlier ones.",
+            lambda **case: _forward(**case, past=lambda blocks, k: [blocks[k - 1]]),
+        ),
+        (
+            "The test block is among the training rows.",
+            lambda **case: _forward(**case, past=lambda blocks, k: blocks[: k + 1]),
+        ),
+        (
+            "Your pairs are the wrong way round. The training rows come first.",
+            lambda **case: [(test, train) for train, test in _forward_folds(**case)],
+        ),
+        (
+            "You number the rows from 1. They start at 0.",
+            lambda **case: [(train + 1, test + 1) for train, test in _forward_folds(**case)],
+        ),
+        (
+            "All your folds share one training list, which keeps growing. Give each a copy.",
+            lambda **case: _forward(**case, past=lambda blocks, k: blocks[:-1]),
+        ),
+    ],
+)
+
+
+def _judge_folds(trial: Trial, rng: np.random.Generator) -> None:
+    folds = trial(n_rows=6, n_folds=2)
+    if fault := _fault_of_form(folds, 2):
+        raise trial.wrong(fault, yours=describe(folds))
+    _FOLDS(trial, rng)
+
+
 forward_folds = CodeTask(
     name="08_forward_folds",
     title="Folds that respect time",
     points=2,
     hints=(
         "Make the blocks first. Block 0 is never a test block.",
+        "`np.array_split(np.arange(n_rows), n_folds + 1)` makes them. Loop from block 1.",
         "For block k, the training rows are `np.concatenate(blocks[:k])`.",
     ),
     moral="The first block gets no out-of-fold score, since nothing comes before it.",
     borrowed=r"TimeSeriesSplit\.\w+",
-    judge=Examples(
-        _forward_cases,
-        _forward_folds,
-        [
-            (
-                "Your members train on later blocks too, and so they see the future.",
-                lambda **case: _forward(
-                    **case, past=lambda blocks, k: blocks[:k] + blocks[k + 1 :]
-                ),
-            ),
-            (
-                "You train only on the block just before. Use all the earlier ones.",
-                lambda **case: _forward(**case, past=lambda blocks, k: [blocks[k - 1]]),
-            ),
-            (
-                "The test block is among the training rows.",
-                lambda **case: _forward(**case, past=lambda blocks, k: blocks[: k + 1]),
-            ),
-            (
-                "You are one fold short. It takes `n_folds + 1` blocks.",
-                lambda n_rows, n_folds: _forward_folds(n_rows, n_folds - 1),
-            ),
-        ],
-    ),
+    judge=_judge_folds,
 )
 
 
 def _nearby_mean(X: Array, y: Array, X_new: Array) -> Array:
     """Predicts a mean of y, in which nearer rows count for more."""
+    if len(X) != len(y):
+        raise ValueError(f"`X` has {len(X)} rows, but `y` has {len(y)}. They must match.")
     closeness = 1 / (0.1 + np.abs(np.asarray(X_new)[:, None] - np.asarray(X)).sum(axis=2))
     return closeness @ y / closeness.sum(axis=1)
 
@@ -179,6 +259,12 @@ def _data(rng: np.random.Generator) -> Iterator[Case]:
     X, y = np.arange(4.0)[:, None], np.array([0.0, 10, 20, 30])
     yield {"X": X, "y": y, "folds": [(halves[0], halves[1]), (halves[1], halves[0])]}
     yield {"X": X, "y": y, "folds": _forward_folds(4, 1)}
+    yield {
+        "X": np.arange(6.0)[:, None],
+        "y": np.array([0.0, 1, 0, 1, 1, 1]),
+        "folds": _forward_folds(6, 2),
+    }
+    yield {"X": X, "y": np.array([0, 1, 1, 0]), "folds": [(halves[0], halves[1][::-1])]}
     for _ in range(12):
         tests = np.array_split(rng.permutation(10), 4)[1:]  # some rows are in no test part
         folds = [(np.setdiff1d(np.arange(10), test), test) for test in tests]
@@ -191,6 +277,18 @@ def _data(rng: np.random.Generator) -> Iterator[Case]:
 
 def _in_fold_order(member: Any, X: Array, y: Array, folds: list[Any]) -> Array:
     return np.concatenate([member(X[train], y[train], X[test]) for train, test in folds])
+
+
+def _with_folds(change: Callable[[Array, Array, Array], Any]) -> Callable[..., Array]:
+    """`oof_scores`, but with each fold turned into `change(train, test, all_rows)`."""
+    return lambda member, X, y, folds: oof_scores(
+        member, X, y, [change(train, test, np.arange(len(y))) for train, test in folds]
+    )
+
+
+def _gaps_filled(filling: Any, **case: Any) -> Array:
+    scores = oof_scores(**case)
+    return np.where(np.isnan(scores), filling, scores)
 
 
 oof_scores_task = CodeTask(
@@ -220,13 +318,41 @@ def oof_scores(member, X, y, folds):
             ),
             (
                 "Each member is trained on all the rows, including those that it predicts.",
-                lambda member, X, y, folds: oof_scores(
-                    member, X, y, [(np.arange(len(y)), test) for _, test in folds]
-                ),
+                _with_folds(lambda train, test, rows: (rows, test)),
             ),
             (
                 "You drop the rows that no fold predicts. Keep their places, as NaN.",
                 lambda **case: oof_scores(**case)[~np.isnan(oof_scores(**case))],
+            ),
+            (
+                "You train on every row outside `test`. Use `train`: with folds in time order, "
+                "the other rows are the future.",
+                _with_folds(lambda train, test, rows: (np.delete(rows, test), test)),
+            ),
+            (
+                "Each member is trained on the very rows that it predicts. Train it on `train`.",
+                _with_folds(lambda train, test, rows: (test, test)),
+            ),
+            (
+                "You have swapped the two parts. Each fold is `(train, test)`.",
+                _with_folds(lambda train, test, rows: (test, train)),
+            ),
+            (
+                "You use only the first fold. Is your `return` inside the loop?",
+                lambda folds, **case: oof_scores(**case, folds=folds[:1]),
+            ),
+            (
+                "Rows that no fold predicts keep their label, which is a leak. Give them NaN.",
+                lambda **case: _gaps_filled(case["y"], **case),
+            ),
+            (
+                "You sort the scores by size. Put each at the number of its row.",
+                lambda **case: np.sort(_in_fold_order(**case)),
+            ),
+            (
+                "Your scores lose their fractions. An array that is made like `y` holds only "
+                "integers if `y` does. Make an array of floats.",
+                lambda **case: oof_scores(**case).astype(case["y"].dtype),
             ),
         ],
     ),
@@ -242,6 +368,16 @@ def _stack(
     return judge(
         scores[known], y[known], np.column_stack([m(X[refit], y[refit], X_new) for m in members])
     )
+
+
+def _with_judge(call: Callable[..., Array]) -> Callable[..., Array]:
+    """`_stack`, but ending in `call(scores, y, new_scores, case)` in place of the judge."""
+    return lambda judge, **case: _stack(**case, judge=lambda *tables: call(*tables, case))
+
+
+def _mean_over_folds(members: Any, X: Array, y: Array, X_new: Array, folds: Any, **_: Any) -> Array:
+    tables = [[member(X[rows], y[rows], X_new) for member in members] for rows, _test in folds]
+    return np.mean(tables, axis=0).T
 
 
 def _stack_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -301,6 +437,41 @@ stack = CodeTask(
                 lambda members, X, y, X_new, **_: np.mean(
                     [m(X, y, X_new) for m in members], axis=0
                 ),
+            ),
+            (
+                "You fill the missing scores with 0, and the judge believes them. Leave those "
+                "rows out.",
+                lambda oof_scores, **case: _stack(
+                    **case, oof_scores=lambda *given: np.nan_to_num(oof_scores(*given))
+                ),
+            ),
+            (
+                "You give the judge `X_new` itself. It needs the members' scores for those rows.",
+                _with_judge(lambda scores, y, _, case: _nearby_mean(scores, y, case["X_new"])),
+            ),
+            (
+                "Your table for `X_new` has a row for each member. It needs a column for each.",
+                _with_judge(lambda scores, y, new, _: _nearby_mean(scores, y, new.T)),
+            ),
+            (
+                "You predict the training rows. Ask the judge about `X_new`.",
+                _with_judge(lambda scores, y, *_: _nearby_mean(scores, y, scores)),
+            ),
+            (
+                "For `X_new` you average the members of all the folds. That can work, but this "
+                "task asks for one refit on all the rows.",
+                _with_judge(
+                    lambda scores, y, _, case: _nearby_mean(scores, y, _mean_over_folds(**case))
+                ),
+            ),
+            (
+                "The judge sees the original features. Its features are the members' scores.",
+                lambda judge, X, y, X_new, **_: judge(X, y, X_new),
+            ),
+            (
+                "Every prediction is NaN. Do you give the judge the rows that have scores, "
+                "or the rows that have none?",
+                lambda X_new, **_: np.full(len(X_new), np.nan),
             ),
         ],
     ),

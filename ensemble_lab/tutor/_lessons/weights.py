@@ -21,14 +21,18 @@ even_match = NumberTask(
     moral="Three modest, independent voters who agree are worth a very good expert.",
     right=343 / 370,
     mistakes={
-        3
-        * np.log(7 / 3): "That is the weight that the expert needs. Turn it back into an accuracy.",
+        np.log(343 / 27): "That is the weight that the expert needs. Turn it into an accuracy.",
         343 / 27: "Those are the odds that the expert needs. Turn them into an accuracy.",
         0.875: "You add the three colleagues' odds. It is their log-odds that add up.",
         0.784: (
             "That is the accuracy of the three's majority. Here they are unanimous, "
             "which says more."
         ),
+        0.343: "That is the chance that all three are right. Set it against all three being wrong.",
+        0.973: "That is the chance that at least one is right. Here they agree, so use their odds.",
+        0.7: "That is a draw against one colleague. The expert has to match all three together.",
+        49 / 58: "That is a draw against two colleagues. There are three.",
+        27 / 370: "That is the expert's error rate. Give the accuracy.",
         2.1: "You add accuracies. Log-odds weights are what add up.",
     },
 )
@@ -61,10 +65,26 @@ def _totals(votes: Array, weights: Array) -> Array:
     return np.array([np.bincount(column, weights, votes.max() + 1) for column in votes.T])
 
 
+def _last_of_ties(votes: Array, weights: Array) -> Array:
+    return votes.max() - _totals(votes, weights)[:, ::-1].argmax(axis=1)
+
+
+def _first_met_of_ties(votes: Array, weights: Array) -> list[int]:
+    pairs = zip(votes.T, _totals(votes, weights), strict=True)
+    return [column[totals[column].argmax()] for column, totals in pairs]
+
+
+def _places_in_columns(votes: Array, weights: Array) -> list[Any]:
+    pairs = zip(votes.T, _totals(votes, weights), strict=True)
+    return [totals[np.unique(column)].argmax() for column, totals in pairs]
+
+
 def _vote_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"votes": np.array([[2, 0], [1, 1], [1, 1]]), "weights": np.array([3.0, 1, 1])}
     yield {"votes": np.array([[2, 0], [1, 1], [1, 1]]), "weights": np.array([3.0, 2, 2])}
     yield {"votes": np.array([[3, 0], [1, 2]]), "weights": np.array([1.0, 1])}
+    yield {"votes": np.array([[0, 5], [5, 2], [5, 2]]), "weights": np.array([2.7, 1.4, 1.5])}
+    yield {"votes": np.array([[0, 5], [5, 2], [5, 2]]), "weights": np.array([3.1, 1.4, 1.5])}
     for n_members in rng.integers(4, 8, size=12):
         yield {
             "votes": rng.integers(4, size=(n_members, 9)),
@@ -102,6 +122,41 @@ weighted_vote = CodeTask(
                 "You return the winner's total weight, not its label.",
                 lambda votes, weights: _totals(votes, weights).max(axis=1),
             ),
+            (
+                "You pick the label with the least weight.",
+                lambda votes, weights: [np.bincount(case, weights).argmin() for case in votes.T],
+            ),
+            (
+                "In a tie you pick the largest label. The smallest should win.",
+                _last_of_ties,
+            ),
+            (
+                "In a tie you pick the label that you met first. The smallest should win.",
+                _first_met_of_ties,
+            ),
+            (
+                "You return the winner's place among its column's labels, not the label itself.",
+                _places_in_columns,
+            ),
+            (
+                "You return the winner's place among the labels in use. Labels can have gaps, so "
+                "look up the label at that place.",
+                lambda votes, weights: _totals(votes, weights)[:, np.unique(votes)].argmax(axis=1),
+            ),
+            (
+                "You take the labels to run without gaps. Try every one up to `votes.max()`.",
+                lambda votes, weights: _totals(votes, weights)[:, : len(np.unique(votes))].argmax(
+                    1
+                ),
+            ),
+            (
+                "The largest label never wins. Try every label up to and including `votes.max()`.",
+                lambda votes, weights: _totals(votes, weights)[:, :-1].argmax(axis=1),
+            ),
+            (
+                "Your totals lose their fractions. Keep them in an array of floats.",
+                lambda votes, weights: _totals(votes, np.floor(weights)).argmax(axis=1),
+            ),
         ],
     ),
 )
@@ -114,6 +169,8 @@ def soft_shares(probabilities: Array, weights: Array) -> Array:
 
 def _share_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"probabilities": np.array([[[0.9, 0.1]], [[0.3, 0.7]]]), "weights": np.array([3.0, 1])}
+    p = np.array([[1.0, 0.5], [0.0, 0.5], [0.2, 1.0]])
+    yield {"probabilities": np.dstack([p, 1 - p]), "weights": np.array([1.0, 2, 5])}
     for n_members, n_rows, n_classes in rng.integers(2, 5, size=(10, 3)):
         yield {
             "probabilities": rng.dirichlet(np.ones(n_classes), (n_members, n_rows)),
@@ -155,6 +212,31 @@ def soft_shares(probabilities, weights):
                 "You divide twice: by the total weight, and again by the number of members.",
                 lambda probabilities, weights: soft_shares(probabilities, weights) / len(weights),
             ),
+            (
+                "Clipping only hides the fault: the rows still do not sum to 1. Look at what you "
+                "divide by.",
+                lambda probabilities, weights: np.minimum(
+                    soft_shares(probabilities, weights) * weights.mean(), 1
+                ),
+            ),
+            (
+                "Your whole table sums to 1. Each row should.",
+                lambda probabilities, weights: (
+                    soft_shares(probabilities, weights) / probabilities.shape[1]
+                ),
+            ),
+            (
+                "You divide by the largest weight. Divide by the total.",
+                lambda probabilities, weights: (
+                    soft_shares(probabilities, weights) * weights.sum() / weights.max()
+                ),
+            ),
+            (
+                "You add up along the rows. The members are on axis 0.",
+                lambda probabilities, weights: (
+                    (probabilities.sum(axis=1).T * weights).T / weights.sum()
+                ),
+            ),
         ],
     ),
 )
@@ -170,6 +252,8 @@ def _earned(
 def _record_cases(rng: np.random.Generator) -> Iterator[Case]:
     votes = np.array([[0, 1, 1, 1], [1, 0, 1, 1]])
     yield {"votes": votes, "truth": np.array([0, 1, 0, 1]), "n_classes": 2}
+    votes = np.array([[0, 1, 2, 2, 2], [0, 2, 2, 2, 2]])  # class 2 is voted for, and never true
+    yield {"votes": votes, "truth": np.array([0, 1, 0, 1, 1]), "n_classes": 3}
     for n_classes in rng.integers(3, 6, size=11).tolist():
         truth = rng.integers(n_classes, size=12)
         n_right = np.array([[1], [rng.integers(5, 8)], [rng.integers(8, 12)]])
@@ -216,15 +300,54 @@ earned_weights = CodeTask(
                 "You put the floor at 0 before adding ln(K − 1). Do it last.",
                 lambda votes, truth, n_classes: _earned(votes, truth, 2) + np.log(n_classes - 1),
             ),
+            (
+                "You add ln K. A wrong member has only K − 1 answers to choose from.",
+                lambda votes, truth, n_classes: _earned(votes, truth, n_classes + 1),
+            ),
+            (
+                "You count the classes in `truth`, where some may be missing. Use `n_classes`.",
+                lambda votes, truth, **_: _earned(votes, truth, len(np.unique(truth))),
+            ),
+            (
+                "Your p is the error rate. It should be the accuracy.",
+                lambda votes, truth, n_classes: _earned(votes == truth, 0 * truth, n_classes),
+            ),
+            (
+                "You scale the weights to sum to 1. Return them as the formula gives them.",
+                lambda **case: _earned(**case) / _earned(**case).sum(),
+            ),
+            (
+                "You turn a negative weight into a positive one. Give it 0.",
+                lambda **case: np.abs(_earned(**case, floor=-np.inf)),
+            ),
+            (
+                "You give 0 to any member under 50%. With more than two classes, such a member "
+                "can still beat guessing.",
+                lambda votes, truth, n_classes: (
+                    _earned(votes, truth, n_classes) * ((votes == truth).mean(axis=1) >= 0.5)
+                ),
+            ),
+            (
+                "You return only the largest weight. `np.max` picks one entry, and `np.maximum` "
+                "compares each with 0.",
+                lambda **case: _earned(**case).max(),
+            ),
+            (
+                "You round the weights. Return them in full.",
+                lambda **case: _earned(**case).round(2),
+            ),
         ],
     ),
 )
 
 
-def _squared_miss(probabilities: Array, truth: Array, weights: Array) -> float:
-    return float(
-        np.mean((1 - soft_shares(probabilities, weights)[np.arange(len(truth)), truth]) ** 2)
-    )
+def _own(shares: Array, truth: Array) -> Array:
+    """Each row's probability for its true class."""
+    return shares[np.arange(len(truth)), truth]
+
+
+def _squared_miss(shares: Array, truth: Array) -> float:
+    return float(np.mean((1 - _own(shares, truth)) ** 2))
 
 
 def _greedy(
@@ -234,14 +357,24 @@ def _greedy(
     start: int = 0,
     pick: Any = np.argmin,
     memory: int = 1,
+    loss: Any = _squared_miss,
     **_: Any,
 ) -> Array:
     units = np.eye(len(probabilities))
     weights = np.full(len(units), float(start))
     for _step in range(n_steps):
-        weights += units[
-            pick([_squared_miss(probabilities, truth, memory * weights + unit) for unit in units])
-        ]
+        teams = [soft_shares(probabilities, memory * weights + unit) for unit in units]
+        weights += units[pick([loss(shares, truth) for shares in teams])]
+    return weights
+
+
+def _trial_coins_kept(probabilities: Array, truth: Array, n_steps: int, **_: Any) -> Array:
+    weights = np.zeros(len(probabilities))
+    for _step in range(n_steps):
+        trials = weights + np.tri(len(weights))
+        losses = [_squared_miss(soft_shares(probabilities, trial), truth) for trial in trials]
+        weights = trials[-1]
+        weights[np.argmin(losses)] += 1
     return weights
 
 
@@ -251,6 +384,13 @@ def _greedy_cases(rng: np.random.Generator) -> Iterator[Case]:
         "probabilities": np.dstack([1 - p, p]),
         "truth": np.array([1, 1]),
         "n_steps": 2,
+        "soft_shares": soft_shares,
+    }
+    p = np.array([[0.1, 0.9], [0.7, 0.6], [0.5, 0.1]])
+    yield {
+        "probabilities": np.dstack([1 - p, p]),
+        "truth": np.array([1, 0]),
+        "n_steps": 3,
         "soft_shares": soft_shares,
     }
     for n_members, n_steps in rng.integers([3, 4], [6, 10], size=(11, 2)).tolist():
@@ -294,6 +434,43 @@ greedy_weights = CodeTask(
             (
                 "You return shares. The task asks for the number of coins.",
                 lambda **case: _greedy(**case) / case["n_steps"],
+            ),
+            (
+                "Every coin that you try out stays in the weights. Try it on a copy.",
+                _trial_coins_kept,
+            ),
+            (
+                "You hand out only one coin. Is your `return` inside the loop?",
+                lambda n_steps, **case: _greedy(**case, n_steps=1),
+            ),
+            (
+                "You hand out one coin too few.",
+                lambda n_steps, **case: _greedy(**case, n_steps=n_steps - 1),
+            ),
+            (
+                "`shares[:, truth]` pairs every row with every row's class. Pick one entry in "
+                "each row.",
+                lambda **case: _greedy(
+                    **case, loss=lambda s, truth: np.mean((1 - s[:, truth]) ** 2)
+                ),
+            ),
+            (
+                "Your s is the probability of the team's favourite class. Use the true class.",
+                lambda **case: _greedy(
+                    **case, loss=lambda s, _: _squared_miss(s, s.argmax(axis=1))
+                ),
+            ),
+            (
+                "You square s alone. Square the whole of 1 − s.",
+                lambda **case: _greedy(
+                    **case, loss=lambda s, truth: np.mean(1 - _own(s, truth) ** 2)
+                ),
+            ),
+            (
+                "Your loss takes in every class. Use only each row's true class.",
+                lambda **case: _greedy(
+                    **case, loss=lambda s, truth: np.mean((s - np.eye(s.shape[1])[truth]) ** 2)
+                ),
             ),
         ],
     ),
