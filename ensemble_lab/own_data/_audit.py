@@ -70,20 +70,19 @@ def repeats(features: Features, y: Array) -> Iterator[str]:
 
 def rare_classes(sizes: pd.Series) -> list[str]:
     rare = sizes[sizes < _RARE].sort_values()
+    if rare.empty:
+        return []
     listed = ", ".join(f"{label!r} ({size})" for label, size in rare.head(5).items())
     more = f" and {len(rare) - 5} more" if len(rare) > 5 else ""
-    return [f"Very rare classes, with too few rows to learn or test: {listed}{more}."] * bool(
-        listed
-    )
+    return [f"Very rare classes, with too few rows to learn or test: {listed}{more}."]
 
 
 def near_spellings(table: pd.DataFrame) -> Iterator[str]:
     for name, column in table.items():
         seen: dict[str, str] = {}
         for value in [] if column.dtype.kind in "biufmM" else column.dropna().astype(str).unique():
-            first = seen.setdefault(
-                unicodedata.normalize("NFKC", value).casefold().strip(". "), value
-            )
+            spelling = unicodedata.normalize("NFKC", value).casefold().strip(". ")
+            first = seen.setdefault(spelling, value)
             if first != value and len(value) > 1:
                 yield f"{name!r} holds both {first!r} and {value!r}, which count as different."
                 break

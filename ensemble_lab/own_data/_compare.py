@@ -1,25 +1,17 @@
-"""`compare`: every contender on the same folds."""
+"""`compare`."""
 
-import copy
-import pickle
-import time
-import warnings
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
-from ensemble_lab._notebook import progress_bar
 from ensemble_lab._parameters import check_choice, generator_from
-from ensemble_lab._types import Array, Model, Seed
-from ensemble_lab.metrics import brier_score_loss
-from ensemble_lab.own_data._comparison import Comparison
-from ensemble_lab.own_data._contenders import ENSEMBLE, Contender, contenders
-from ensemble_lab.own_data._problem import N_FOLDS, Problem, problem_from
+from ensemble_lab._types import Seed
+from ensemble_lab.own_data._comparison import Comparison, comparison_from
+from ensemble_lab.own_data._contenders import ENSEMBLE, contenders
+from ensemble_lab.own_data._problem import Problem, problem_from
+from ensemble_lab.own_data._race import race
 
-_FEW_ROWS = 1500  # up to here the folds are cut twice, since one cut says too little
 _LOPSIDED = 0.9
 
 
@@ -37,7 +29,7 @@ def compare(
 
     The rows are shuffled, so they must not come in groups or in time order. Print the result or,
     in a notebook, let a cell end with it. It has a `table`, a `verdict`, `warnings` and `notes`,
-    each fold's `scores`, and `plot()`.
+    each fold's `scores`, the `task` and the `metric`, and `plot()`.
 
     Parameters
     ----------
@@ -60,16 +52,8 @@ def compare(
     field = [contender for contender in everyone if contender.is_affordable]
     if slow := [contender.name for contender in everyone if not contender.is_affordable]:
         notes.append(f"Left out as too slow for a table of this size: {', '.join(slow)}.")
-    with warnings.catch_warnings(action="ignore"):  # about rare classes, which the audit reports
-        records = pd.DataFrame(_race(problem, field, metric, seed))
-    failures = records.dropna(subset="failure").groupby("model")["failure"].first()
-    notes += [
-        f"Left out {name}, which could not be fitted. {why}" for name, why in failures.items()
-    ]
-    records = records[~records["model"].isin(failures.index)]
-    if ENSEMBLE not in records["kind"].to_numpy():
-        raise ValueError(f"No ensemble could be fitted. {failures.iloc[-1]}")
-    return Comparison.of(records, problem, target, metric, problem.notes + notes)
+    records, failures = _without_failures(race(problem, field, metric, seed))
+    return comparison_from(records, problem, target, metric, problem.notes + notes + failures)
 
 
 def _choose_metric(problem: Problem, asked: str | None) -> tuple[str, list[str]]:
@@ -84,61 +68,11 @@ def _choose_metric(problem: Problem, asked: str | None) -> tuple[str, list[str]]
     return choices[0], []
 
 
-def _race(problem: Problem, field: list[Contender], metric: str, seed: int) -> Iterator[dict]:
-    X, y = problem.features.X, problem.y
-    splitter = (RepeatedStratifiedKFold if problem.n_classes else RepeatedKFold)(
-        n_splits=N_FOLDS, n_repeats=2 if len(y) <= _FEW_ROWS else 1, random_state=seed
-    )
-    folds = list(splitter.split(X, y))
-    _compile(field, problem.n_classes > 0)
-    heats = [(fold, contender) for fold in range(len(folds)) for contender in field]
-    for fold, contender in progress_bar(heats, "Comparing"):
-        train, test = folds[fold]
-        if contender is field[0]:
-            encoder = problem.features.encoder()
-            seen, unseen = encoder.fit_transform(X[train]), encoder.transform(X[test])
-        record = {"fold": fold, "model": contender.name, "kind": contender.kind, "failure": None}
-        try:
-            model, start = copy.deepcopy(contender.model), time.perf_counter()
-            model.fit(seen, y[train])
-            record["fit_seconds"] = time.perf_counter() - start
-            record |= {"latency_ms": 1000 * _latency(model, unseen), "size_kb": _size(model) / 1000}
-            yield record | {"score": _score(model, unseen, y[test], metric, problem.n_classes)}
-        except ValueError as error:  # AdaBoost, say, if no first member beats chance
-            yield record | {"failure": str(error).split(". ")[0].rstrip(".") + "."}
-
-
-def _compile(field: list[Contender], is_classes: bool) -> None:
-    """Or the first model to use a compiled kernel would be charged for loading it."""
-    X = np.arange(60.0)[:, None]
-    for contender in field:
-        if contender.name in ("tree", "gradient boosting"):
-            copy.deepcopy(contender.model).fit(X, X[:, 0] > 30 if is_classes else X[:, 0]).predict(
-                X
-            )
-
-
-def _score(model: Model, X: Array, y: Array, metric: str, n_classes: int) -> float:
-    if metric == "brier":
-        shares = np.zeros((len(y), n_classes))
-        shares[:, model.classes_] = model.predict_proba(X)
-        return brier_score_loss(y, shares, labels=range(n_classes))
-    missed = model.predict(X) - y
-    return float(np.mean(missed != 0) if metric == "error" else np.sqrt(np.mean(missed**2)))
-
-
-def _latency(model: Model, X: Array) -> float:
-    """Seconds to answer for a single row."""
-    times = []
-    for row in X[:3]:
-        start = time.perf_counter()
-        model.predict(row[None])
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
-
-
-def _size(model: Model) -> int:
-    """Bytes when pickled. Arrays are counted where they lie, not copied."""
-    arrays: list[pickle.PickleBuffer] = []
-    rest = pickle.dumps(model, protocol=5, buffer_callback=arrays.append)
-    return len(rest) + sum(memoryview(array).nbytes for array in arrays)
+def _without_failures(records: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A model that failed in one fold cannot be paired with the others, so it leaves them all."""
+    failures = records.dropna(subset="failure").groupby("model")["failure"].first()
+    finished = records[~records["model"].isin(failures.index)]
+    if ENSEMBLE not in finished["kind"].to_numpy():
+        raise ValueError(f"No ensemble could be fitted. {failures.iloc[-1]}")
+    notes = [f"Left out {name}, which could not be fitted. {why}" for name, why in failures.items()]
+    return finished, notes

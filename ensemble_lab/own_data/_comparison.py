@@ -27,27 +27,6 @@ class Comparison:
     warnings: list[str]
     _subject: str
 
-    @classmethod
-    def of(
-        cls, records: pd.DataFrame, problem: Problem, target: Any, metric: str, notes: list[str]
-    ) -> "Comparison":
-        by_model = records.groupby("model", sort=False)
-        scores = records.pivot(index="fold", columns="model", values="score")
-        table = by_model.agg(
-            kind=("kind", "first"), score=("score", "mean"), spread=("score", "std")
-        )
-        rival = scores[_best(table, SINGLE)]
-        table[["difference", "difference_low", "difference_high"]] = [
-            paired_difference(scores[name], rival, test_share=_TEST_SHARE) for name in table.index
-        ]
-        table = table.join(by_model[["fit_seconds", "latency_ms", "size_kb"]].median())
-        task = "classification" if problem.n_classes else "regression"
-        subject = (
-            f"{task.capitalize()} of {target!r}: {len(problem.y):,} rows, "
-            f"{len(problem.features.names):,} columns, {len(scores)} folds."
-        )
-        return cls(table, scores[table.index], task, metric, notes, problem.warnings, subject)
-
     @property
     def verdict(self) -> str:
         """In one sentence, whether an ensemble is worth it."""
@@ -138,7 +117,9 @@ class Comparison:
         )
 
     def _shown(self, with_times: bool) -> pd.DataFrame:
-        number, single, rows = self._number, _best(self.table, SINGLE), {}
+        number = self._number
+        single = _best(self.table, SINGLE)
+        rows = {}
         for name, row in self.table.iterrows():
             gap, low, high = (number(row[f"difference{end}"], "+") for end in ("", "_low", "_high"))
             times = {"fit": f"{row['fit_seconds']:.2f} s", "latency": f"{row['latency_ms']:.1f} ms"}
@@ -157,6 +138,26 @@ class Comparison:
             for line in [self._heading, *self._remarks, self.verdict]
         )
         return "\n\n".join(filter(None, [heading, "\n".join(remarks), shown.to_string(), verdict]))
+
+
+def comparison_from(
+    records: pd.DataFrame, problem: Problem, target: Any, metric: str, notes: list[str]
+) -> Comparison:
+    by_model = records.groupby("model", sort=False)
+    scores = records.pivot(index="fold", columns="model", values="score")
+    table = by_model.agg(kind=("kind", "first"), score=("score", "mean"), spread=("score", "std"))
+    rival = scores[_best(table, SINGLE)]
+    table[["difference", "difference_low", "difference_high"]] = [
+        paired_difference(scores[name], rival, test_share=_TEST_SHARE) for name in table.index
+    ]
+    # Medians, so that no model is charged for compiling a kernel in the first fold.
+    table = table.join(by_model[["fit_seconds", "latency_ms", "size_kb"]].median())
+    task = "classification" if problem.n_classes else "regression"
+    subject = (
+        f"{task.capitalize()} of {target!r}: {len(problem.y):,} rows, "
+        f"{len(problem.features.names):,} columns, {len(scores)} folds."
+    )
+    return Comparison(table, scores[table.index], task, metric, notes, problem.warnings, subject)
 
 
 def _best(table: pd.DataFrame, kind: str) -> str:

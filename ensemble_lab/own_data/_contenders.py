@@ -40,12 +40,14 @@ class Constant:
 
 def contenders(n_rows: int, width: int, n_classes: int, seed: int) -> list[Contender]:
     """Every contender. What is affordable follows from the table's size, never from a clock."""
-    job, seeded = "Classifier" if n_classes else "Regressor", {"random_state": seed}
+    job = "Classifier" if n_classes else "Regressor"
+    seeded = {"random_state": seed}
 
     def make(family: str, *members: Any, **options: Any) -> Model:
         return getattr(ensembles, family + job)(*members, **options)
 
-    cells, n_scores = n_rows * width, n_classes if n_classes > 2 else 1
+    cells = n_rows * width
+    n_scores = n_classes if n_classes > 2 else 1
     kind_of_tree = getattr(trees, f"DecisionTree{job}")
     # A fully grown tree would be a straw man, and on many rows a forest of them fills the memory.
     tree = kind_of_tree(min_samples_leaf=max(2, round(n_rows**0.5 / (2 + 2 * n_scores))), **seeded)
@@ -61,6 +63,7 @@ def contenders(n_rows: int, width: int, n_classes: int, seed: int) -> list[Conte
     team = [("tree", tree), ("linear", linear), ("boosting", boosting)]
     voting = make("Voting", team, **({"voting": "soft"} if n_classes else {}))
     blend = {"holdout": 0.25} if cells * n_scores > 1e6 else {"cv": 3}
+    stacking = make("Stacking", team, **blend, **seeded)
     adaboost = ensembles.AdaBoostClassifier(
         trees.DecisionTreeClassifier(max_depth=2 + round(2 * np.log2(n_scores))), random_state=seed
     )
@@ -80,7 +83,5 @@ def contenders(n_rows: int, width: int, n_classes: int, seed: int) -> list[Conte
         Contender("bagging", ENSEMBLE, bagging, cells < 5e6),
         Contender("random forest", ENSEMBLE, forest, cells < 1e7),
         Contender("voting", ENSEMBLE, voting, cells * n_scores < 1e7),
-        Contender(
-            "stacking", ENSEMBLE, make("Stacking", team, **blend, **seeded), cells * n_scores < 1e7
-        ),
+        Contender("stacking", ENSEMBLE, stacking, cells * n_scores < 1e7),
     ]

@@ -63,9 +63,7 @@ def _as_numbers(column: pd.Series) -> tuple[Array, bool]:
     if column.dtype == object:
         column = column.infer_objects() if column.notna().all() else column.convert_dtypes()
     if column.dtype.kind in "mM":
-        return ((column - column.min()) / pd.Timedelta(days=1)).to_numpy(
-            float, na_value=np.nan
-        ), False
+        column = (column - column.min()) / pd.Timedelta(days=1)
     if column.dtype.kind in "biuf":
         return column.to_numpy(float, na_value=np.nan), False
     return pd.factorize(column.astype(str), use_na_sentinel=False)[0].astype(float), True

@@ -18,6 +18,8 @@ from ensemble_lab.own_data import _limits as limits
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 100
+# A last line that no decoded text holds. A cell whose quotation mark is never closed swallows it.
+_END = "\0"
 _SAVE_AS = "Save the table as CSV or xlsx."
 
 
@@ -72,10 +74,13 @@ def _sniff(text: str) -> str:
 def _text_rows(text: str, separator: str) -> Iterator[Row]:
     # StringIO would hold four bytes for each character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=None)
-    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+    reader = csv.reader(itertools.chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
+    start = 1
     try:
         for cells in reader:
-            if reader.line_num > start + _SAMPLE_LINES:
+            if cells == [_END]:
+                return
+            if reader.line_num > start + _SAMPLE_LINES or (cells and cells[-1].endswith(_END)):
                 raise csv.Error
             yield Row(start, cells)
             start = reader.line_num + 1
@@ -122,6 +127,8 @@ def _read_workbook(content: bytes) -> dict[str, pd.DataFrame]:
 
 
 def _as_text(cell: Any) -> str:
+    if pd.isna(cell):  # an error, such as #DIV/0!
+        return ""
     if isinstance(cell, float) and len(repr(cell).partition(".")[2]) == 3:
         return f"{cell}0"  # so that a true number such as 1.234 is never read as thousands
     return str(cell).removesuffix(" 00:00:00")

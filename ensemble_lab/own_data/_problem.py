@@ -14,7 +14,7 @@ from ensemble_lab.own_data._encoding import Features
 from ensemble_lab.own_data._names import check_column_name, check_column_names
 
 N_FOLDS = 5
-TASKS = ["classification", "regression"]
+_TASKS = ["classification", "regression"]
 _FEWEST_ROWS = 20
 _FEW_WHOLE_NUMBERS = 12  # a target with no more of them than this is taken for classes
 _MOST_CLASSES = 100
@@ -32,14 +32,16 @@ class Problem:
 def problem_from(table: Any, target: Any, task: str | None, drop: Any, keep: Any) -> Problem:
     _check_table(table)
     target = check_column_name(target, table.columns)
-    unwanted = [target, *check_column_names(drop, table.columns)]
+    drop, keep = (check_column_names(names, table.columns) for names in (drop, keep))
+    if both := [name for name in keep if name in drop]:
+        raise ValueError(f"{both[0]!r} is named in both drop and keep. Take it out of one.")
     table, notes = _rows_with_a_target(table, target)
     if task is None:
         task, notes = _guess_task(table[target], notes)
-    is_classes = check_choice("task", task, TASKS) == "classification"
+    is_classes = check_choice("task", task, _TASKS) == "classification"
     y, warnings = _classes(table[target]) if is_classes else (_quantities(table[target]), [])
-    inputs = table.drop(columns=unwanted)
-    identifiers = audit.identifiers(inputs.drop(columns=check_column_names(keep, inputs.columns)))
+    inputs = table.drop(columns=[target, *drop])
+    identifiers = audit.identifiers(table.drop(columns=[target, *drop, *keep]))
     inputs = inputs.drop(columns=list(identifiers))
     features = Features.of(inputs)
     warnings += [
@@ -48,9 +50,8 @@ def problem_from(table: Any, target: Any, task: str | None, drop: Any, keep: Any
         *audit.repeats(features, y),
         *audit.near_spellings(inputs.join(table[target]) if is_classes else inputs),
     ]
-    return Problem(
-        features, y, int(y.max()) + 1 if is_classes else 0, notes + features.notes, warnings
-    )
+    n_classes = int(y.max()) + 1 if is_classes else 0
+    return Problem(features, y, n_classes, notes + features.notes, warnings)
 
 
 def _check_table(table: Any) -> None:

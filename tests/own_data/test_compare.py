@@ -1,4 +1,6 @@
 import dataclasses
+import shlex
+import sys
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,9 +12,10 @@ from scipy import stats
 from ensemble_lab import datasets
 from ensemble_lab._cli import main
 from ensemble_lab.diagnostics import paired_difference
-from ensemble_lab.own_data import _encoding, _limits, compare
-from ensemble_lab.own_data._contenders import contenders
+from ensemble_lab.own_data import _compare, _encoding, _limits, compare
+from ensemble_lab.own_data._contenders import ENSEMBLE, Contender, contenders
 from ensemble_lab.own_data._problem import problem_from
+from tests.notebook_code import ROOT
 
 FAMILIES = {"AdaBoost", "gradient boosting", "bagging", "random forest", "voting", "stacking"}
 
@@ -41,6 +44,13 @@ def test_on_concrete_an_ensemble_is_worth_it(concrete):
     np.testing.assert_allclose(table["spread"], scores.std())
     assert table.loc["random forest", "size_kb"] > 50 * table.loc["tree", "size_kb"]
     assert (table[["fit_seconds", "latency_ms"]] > 0).all(axis=None)
+
+
+def test_all_that_is_public_in_the_result_is_in_the_manual(concrete):
+    manual = (ROOT / "docs/own-data.md").read_text(encoding="utf-8")
+    public = [name for name in dir(concrete) if not name.startswith("_")]
+    names = [name + "()" * callable(getattr(concrete, name)) for name in public]
+    assert [name for name in [*names, *concrete.table] if f"`{name}`" not in manual] == []
 
 
 def test_the_report_keeps_names_as_text_and_has_a_plot(concrete):
@@ -131,6 +141,28 @@ def test_the_task_is_guessed_and_can_be_told():
     assert problem(birds, "sex").notes == ["Left out the rows with no 'sex': 11."]
 
 
+def test_a_model_that_cannot_be_fitted_is_left_out_and_named(monkeypatch):
+    class Unfit:
+        def fit(self, X, y):
+            raise ValueError("It never fits. Advice that is not for this user.")
+
+    baseline, tree, *_, stack = contenders(58, 12, 3, 0)
+    field = [
+        baseline,
+        tree,
+        Contender("unfit", ENSEMBLE, Unfit()),
+        stack._replace(model=tree.model),
+    ]
+    monkeypatch.setattr(_compare, "contenders", lambda *_: field)
+    birds = table_of("penguins")[::6]
+    result = compare(birds, "species")
+    assert list(result.table.index) == ["commonest class", "tree", "stacking"]
+    assert result.notes == ["Left out unfit, which could not be fitted. It never fits."]
+    field.pop()
+    with pytest.raises(ValueError, match="No ensemble could be fitted"):
+        compare(birds, "species")
+
+
 def test_slow_models_are_left_out_only_on_large_tables():
     def kept(n_rows):
         return {entry.name for entry in contenders(n_rows, 95, 2, 0) if entry.is_affordable}
@@ -144,6 +176,7 @@ def test_slow_models_are_left_out_only_on_large_tables():
     [
         (lambda t: t, {"target": "Speces"}, "nearest names are 'species'"),
         (lambda t: t, {"drop": "iland"}, "nearest names are 'island'"),
+        (lambda t: t, {"drop": "year", "keep": "year"}, "'year' is named in both drop and keep"),
         (lambda t: t, {"task": "regression"}, "holds 'Adelie'.*classification"),
         (lambda t: t, {"metric": "rmse"}, "Pass one of 'error', 'brier'"),
         (lambda t: t, {"target": pd.Series([1])}, "Pass the name"),
@@ -185,6 +218,15 @@ def test_the_command_saves_its_table_but_never_over_other_work(tmp_path):
     assert data.read_bytes() == original
     data.write_text("a;species\n1,234;x\n")
     assert run().output.endswith('--decimal "," or --decimal ".".\n')
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="shlex reads as a POSIX shell does")
+@pytest.mark.parametrize("name", ["size", "it's $HOME", "in\\out"])
+def test_a_cure_can_be_pasted_into_a_shell(tmp_path, name):
+    data = tmp_path / "sizes.csv"
+    data.write_bytes("\n".join([f"{name},y", *(f"{k} kg,a" for k in range(30))]).encode())
+    output = CliRunner().invoke(main, ["compare", str(data), "--target", "y"]).output
+    assert output.endswith(f"pass --text {shlex.quote(name)}.\n")
 
 
 def test_the_paired_interval_is_a_widened_t_interval():

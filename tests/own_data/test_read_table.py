@@ -103,6 +103,13 @@ def test_a_second_table_in_a_workbook_is_mentioned_and_can_be_chosen(tmp_path):
     assert len(read_table(tmp_path / "book.xlsx", sheet="small")) == 3
 
 
+def test_an_error_cell_is_missing_among_numbers_and_among_text(tmp_path):
+    table = pd.DataFrame({"size": [1, "#DIV/0!", 3], "town": ["Ely", "Rye", "#N/A"]})
+    table.to_excel(tmp_path / "book.xlsx", index=False)
+    gaps = read_table(tmp_path / "book.xlsx").isna()
+    assert gaps.to_dict("list") == {"size": [False, True, False], "town": [False, False, True]}
+
+
 @pytest.mark.parametrize("footer", ["Total,1,2,3,4,5,6,7", "Source: a survey"])
 def test_a_footer_is_left_out_and_mentioned(clean, read, footer):
     footer += ",8" * (footer.count(",") and clean.shape[1] - 8)
@@ -172,6 +179,8 @@ NUMBERS = "a,b\n" + "".join(f"{k}.5,{k}\n" for k in range(30))
         (NUMBERS.replace(".5", " kg"), "'0 kg' on line 2. Leave only the number"),
         (NUMBERS[4:], "Line 1 looks like data"),
         ('a,b\n"open,1\n' + NUMBERS * 5, "starts on line 2.*quotation mark"),
+        ('a,b\n1,x\n2,"open\n3,z\n', "starts on line 3.*quotation mark"),
+        ('a,b\n1,x\n2,"open', "starts on line 3.*quotation mark"),
         ("a,a\n1,2\n", "names 'a' more than once"),
         ("a b\n1 2\n", "only one column"),
         ("a,b\n", "header but no rows"),
