@@ -1,6 +1,7 @@
 """The `ensemble-lab` command."""
 
 import importlib.util
+import io
 import os
 import signal
 import subprocess
@@ -14,7 +15,6 @@ from urllib.parse import quote
 import click
 
 from ensemble_lab import __version__
-from ensemble_lab._classroom.handout import write_handout
 from ensemble_lab._progress import passed_tasks
 from ensemble_lab._workspace import (
     CopyReport,
@@ -36,6 +36,9 @@ _folder_argument = click.argument(
 @click.version_option(__version__)
 def main() -> None:
     """Ensemble Lab: a Jupyter course on ensemble learning."""
+    # On Windows, redirected output is in a code page that lacks most of the letters in names.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command()
@@ -109,6 +112,8 @@ def handout(folder: Path, lessons: tuple[str, ...]) -> None:
 
     Run it again to add lessons. Files that you have edited are never replaced.
     """
+    from ensemble_lab._classroom.handout import write_handout
+
     with _explained():
         report = write_handout(folder, lessons)
     click.echo(f"The handout is in {folder}, ready to commit and push.{_describe(report)}")
@@ -157,7 +162,7 @@ def grade(submissions: Path, out: Path, **options: Any) -> None:
         raise click.ClickException(
             'Grading needs nbgrader. In the course\'s repository, run: pip install ".[grading]"'
         )
-    from ensemble_lab._classroom import batch
+    from ensemble_lab._classroom import batch, reports
 
     def warn(message: str) -> None:
         click.echo(f"Warning: {message}", err=True)
@@ -167,16 +172,7 @@ def grade(submissions: Path, out: Path, **options: Any) -> None:
             rows = batch.grade(submissions, out, warn=warn, **options)
     except KeyboardInterrupt:
         raise click.ClickException("Stopped. Run the same command again to carry on.") from None
-    ungraded = [row for row in rows if row.marks is None]
-    for row in ungraded:
-        click.echo(f"Not graded: {(row.file or row.student)!r}: {row.status}")
-    for row in rows:
-        for note in row.notes:
-            click.echo(f"Note: {row.student!r}, {row.exercise}: {note}")
-    click.echo(
-        f"Students: {len({row.student for row in rows})}. "
-        f"Graded {len(rows) - len(ungraded)} of {len(rows)}. Open {out / 'report.html'}."
-    )
+    click.echo(f"{reports.in_brief(rows)} Open {out / 'report.html'}.")
 
 
 @contextmanager
@@ -193,8 +189,8 @@ def _usual_folder() -> Path:
 
 
 def _describe(report: CopyReport) -> str:
-    lines, added = [""], [name for name in report.added if name.endswith(".ipynb")]
-    if added:
+    lines = [""]
+    if added := [name for name in report.added if name.endswith(".ipynb")]:
         lines.append(f"Added {len(added)} notebook{'s' * (len(added) > 1)}.")
     if report.updated:
         lines += ["Updated, since you had not changed them:", *(f"  {n}" for n in report.updated)]

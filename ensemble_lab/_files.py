@@ -12,3 +12,9 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clear up after a process that was killed as it wrote."""
+    for draft in folder.glob(f".*.{'[0-9a-f]' * 8}.part"):
+        draft.unlink()

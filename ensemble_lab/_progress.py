@@ -6,7 +6,7 @@ from pathlib import Path
 from ensemble_lab._files import write_whole
 from ensemble_lab._workspace import RECORDS, WorkspaceError, enclosing_workspace
 
-FORMAT = 1
+_FORMAT = 1
 _FILE = f"{RECORDS}/progress.json"
 
 
@@ -14,7 +14,7 @@ def passed_tasks(workspace: Path) -> set[str]:
     path = workspace / _FILE
     try:
         record = json.loads(path.read_bytes())
-        if record["format"] > FORMAT:
+        if record["format"] > _FORMAT:
             raise WorkspaceError(f"{path} comes from a newer Ensemble Lab. Upgrade to read it.")
         if not isinstance(record["passed"], list):
             raise TypeError
@@ -35,7 +35,7 @@ def record_pass(task: str) -> None:
         workspace = enclosing_workspace(here)
         if workspace is None or here.is_relative_to(workspace / "solutions"):
             return
-        record = {"format": FORMAT, "passed": sorted(passed_tasks(workspace) | {task})}
+        record = {"format": _FORMAT, "passed": sorted(passed_tasks(workspace) | {task})}
         write_whole(workspace / _FILE, json.dumps(record, indent=1).encode())
     except OSError as error:
         raise WorkspaceError(f"{_FILE} cannot be written ({error.strerror}).") from None

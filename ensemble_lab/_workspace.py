@@ -46,13 +46,13 @@ def copy_course(folder: Path, source: Path) -> CopyReport:
 
 def copy_files(folder: Path, files: dict[str, bytes]) -> CopyReport:
     """A file is replaced only if it is exactly as we once wrote it."""
-    report, copied = CopyReport(), _read_copied(folder)
+    report = CopyReport()
+    copied = _read_copied(folder)
     try:
         for name, content in files.items():
             _copy_one(name, content, folder, copied, report)
-        write_whole(
-            folder / _COPIED, json.dumps({"format": 1, "sha256": copied}, indent=1).encode()
-        )
+        record = {"format": 1, "sha256": copied}
+        write_whole(folder / _COPIED, json.dumps(record, indent=1).encode())
     except OSError as error:
         raise WorkspaceError(
             f"Cannot write to {folder} ({error.strerror}). Name a folder that you may write to."

@@ -1,6 +1,5 @@
 """Grade a whole class."""
 
-import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
@@ -10,12 +9,13 @@ from tqdm import tqdm
 from ensemble_lab._classroom import reports
 from ensemble_lab._classroom.kernels import Conditions, NoKernel, Stopped
 from ensemble_lab._classroom.ledger import Ledger
-from ensemble_lab._classroom.marking import mark
-from ensemble_lab._classroom.repair import cells_of, exercise_of, likely_exercise
+from ensemble_lab._classroom.marking import Marks, mark
+from ensemble_lab._classroom.recognition import Cell, cells_of, exercise_of, likely_exercise
 from ensemble_lab._classroom.rows import Row, one_for_each_exercise
 from ensemble_lab._classroom.sandbox import Sandbox
 from ensemble_lab._classroom.submissions import (
     MOST_NOTEBOOK_BYTES,
+    UNREADABLE,
     File,
     Refused,
     Student,
@@ -48,8 +48,10 @@ def grade(
         for path in ledger.publish(reports.files_for(rows, ledger.seed)):
             warn(f"You had edited a result. Your version is now {path}.")
     except OSError as error:
+        path = error.filename2 or error.filename or out  # in a rename, the first is our draft
         raise WorkspaceError(
-            f"Cannot write {error.filename or out} ({error.strerror}). Mend that, and try again."
+            f"Cannot write {path} ({error.strerror}). Close it if another program has it open, "
+            "check that you may write there, and try again."
         ) from None
     return rows
 
@@ -59,7 +61,7 @@ def _students(source: Path, out: Path) -> list[Student]:
         raise WorkspaceError("--out lies inside the submissions. Name a folder outside them.")
     try:
         students = students_in(source)
-    except (zipfile.BadZipFile, OSError):
+    except UNREADABLE:
         raise WorkspaceError(
             f"{source} is not a folder or a readable zip. Put the notebooks in a folder."
         ) from None
@@ -95,7 +97,8 @@ def _grade_student(student: Student, ledger: Ledger, conditions: Conditions) -> 
 
 
 def _grade_file(student: Student, file: File, ledger: Ledger, conditions: Conditions) -> Row:
-    who, exercise = (student.name, student.id, str(file.path)), ""
+    who = student.name, student.id, str(file.path)
+    exercise = ""
     try:
         cells = cells_of(file.read(MOST_NOTEBOOK_BYTES))
         exercise = exercise_of(cells)
@@ -110,14 +113,17 @@ def _grade_file(student: Student, file: File, ledger: Ledger, conditions: Condit
     except (Stopped, OSError):
         raise
     except Exception as error:  # whatever one notebook provokes, the others must be graded
-        return Row(
-            *who, exercise, f"the grader failed on it ({type(error).__name__}: {error})"[:300]
-        )
+        status = f"the grader failed on it ({type(error).__name__}: {error})"
+        return Row(*who, exercise, status[:300])
+    return Row(*who, exercise, "graded", marks, _notes(code, marks))
+
+
+def _notes(code: list[Cell], marks: Marks) -> tuple[str, ...]:
     notes = {
         "holds the worked solutions' markers": any("### BEGIN SOL" in c.source for c in code),
         "imports a module that is not installed": "ModuleNotFoundError" in str(marks),
     }
-    return Row(*who, exercise, "graded", marks, tuple(note for note in notes if notes[note]))
+    return tuple(note for note, applies in notes.items() if applies)
 
 
 def _guess(file: File) -> str:

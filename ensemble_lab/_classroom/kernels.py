@@ -27,6 +27,10 @@ from ensemble_lab._classroom.sandbox import Sandbox, environment
 _OUR_SIDE = '__import__("ensemble_lab._classroom.in_kernel", fromlist=["*"])'
 _SECONDS_TO_START = 180
 _LONGEST_ERROR = 500
+_OFFENCES: dict[int | None, str] = {
+    warden.OUT_OF_MEMORY: "used too much memory",
+    warden.TOO_MANY_PROCESSES: "started too many processes",
+}
 _QUIET = logging.Logger("kernels", logging.CRITICAL)
 
 
@@ -81,8 +85,7 @@ class Kernel:
         except CellTimeoutError:
             raise Fatal(f"was still running after {self._executor.timeout} seconds") from None
         except DeadKernelError:
-            is_hog = self._process.poll() == warden.OUT_OF_MEMORY
-            raise Fatal("used too much memory" if is_hog else "crashed the kernel") from None
+            raise Fatal(_OFFENCES.get(self._process.poll(), "crashed the kernel")) from None
         return cell
 
 
@@ -92,16 +95,14 @@ async def fresh_kernel(conditions: Conditions) -> AsyncIterator[Kernel]:
         folder = Path(name).resolve()
         manager = _manager(folder, conditions)
         executor = _Executor(km=manager, log=_QUIET, timeout=_SECONDS_TO_START)
-        executor.nb, executor.km = new_notebook(), manager
+        executor.nb = new_notebook()
         quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
         await manager.start_kernel(cwd=str(folder), env=environment(folder), **quiet)
         process: subprocess.Popen = manager.provisioner.process
         try:
             yield await _prepared(executor, process, conditions)
         finally:
-            process.terminate()  # the warden, which ends all that it has started
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(10)
+            warden.dismiss(process)
             if executor.kc is not None:
                 executor.kc.stop_channels()
             await manager.shutdown_kernel(now=True)
@@ -139,13 +140,8 @@ def _manager(folder: Path, conditions: Conditions) -> Any:
     kernel = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     kernel += ["--HistoryManager.enabled=False", "--IPKernelApp.capture_fd_output=False"]
     limits = [str(os.getpid()), str(conditions.megabytes), str(folder)]
-    argv = [
-        sys.executable,
-        "-P",
-        warden.__file__,
-        *limits,
-        *conditions.sandbox.wrap(kernel, folder),
-    ]
+    confined = conditions.sandbox.wrap(kernel, folder)
+    argv = [sys.executable, "-P", warden.__file__, *limits, *confined]
 
     class OneSpec(KernelSpecManager):
         def get_kernel_spec(self, _name: str) -> KernelSpec:

@@ -8,24 +8,24 @@ from typing import Any
 
 from ensemble_lab import __version__
 from ensemble_lab._classroom.marking import Marks
-from ensemble_lab._files import write_whole
+from ensemble_lab._files import remove_drafts, write_whole
 from ensemble_lab._workspace import WorkspaceError
 
-FORMAT = 1
-OUTPUTS = ("grades.csv", "tasks.csv", "report.html", "feedback")
+_FORMAT = 1
+_OUTPUTS = ("grades.csv", "tasks.csv", "report.html", "feedback")
 
 
 class Ledger:
     def __init__(self, folder: Path, seed: int | None) -> None:
-        self.folder, self._path = folder, folder / "grading.json"
+        self.folder = folder
+        self._path = folder / "grading.json"
         self._state = self._read() if self._path.exists() else self._new(seed)
         if seed is not None and seed != self.seed:
             raise WorkspaceError(
                 f"{folder} was graded with seed {self.seed}. Drop --seed, or name a new folder."
             )
-        for inner in ("", "marks", "feedback"):  # left by a run that was killed as it wrote
-            for draft in (folder / inner).glob(".*.part"):
-                draft.unlink()
+        for inner in ("", "marks", "feedback"):
+            remove_drafts(folder / inner)
         self._save()
 
     @property
@@ -47,7 +47,8 @@ class Ledger:
 
     def publish(self, files: dict[str, bytes]) -> list[Path]:
         """Write the results. Any that the instructor has edited is first set aside, and listed."""
-        written, set_aside = self._state["written"], []
+        written = self._state["written"]
+        set_aside = []
         for name in files:
             path = self.folder / name
             if path.exists() and (found := _digest(path.read_bytes())) not in written.get(name, []):
@@ -61,12 +62,12 @@ class Ledger:
         return set_aside
 
     def _new(self, seed: int | None) -> dict[str, Any]:
-        if taken := [name for name in OUTPUTS if (self.folder / name).exists()]:
+        if taken := [name for name in _OUTPUTS if (self.folder / name).exists()]:
             raise WorkspaceError(
                 f"{self.folder} holds a {taken[0]} that was not made here. Name a new folder."
             )
         return {
-            "format": FORMAT,
+            "format": _FORMAT,
             "seed": secrets.randbits(31) if seed is None else seed,
             "written": {},
         }
@@ -74,7 +75,7 @@ class Ledger:
     def _read(self) -> dict[str, Any]:
         try:
             state = json.loads(self._path.read_bytes())
-            if state["format"] > FORMAT:
+            if state["format"] > _FORMAT:
                 raise WorkspaceError(
                     f"{self._path} comes from a newer Ensemble Lab. Upgrade first."
                 )

@@ -3,10 +3,12 @@
 import asyncio
 import time
 import zlib
-from typing import Any, TypedDict
+from collections.abc import Iterator
+from typing import TypedDict
 
 from ensemble_lab._classroom.kernels import Conditions, Fatal, Kernel, fresh_kernel
-from ensemble_lab._classroom.repair import EXERCISES, Cell, Step, steps_for, tasks_in
+from ensemble_lab._classroom.recognition import EXERCISES, Cell
+from ensemble_lab._classroom.repair import Step, steps_for, tasks_in
 from ensemble_lab._classroom.submissions import Refused
 from ensemble_lab.tutor._verdict import Outcome
 
@@ -42,7 +44,10 @@ class _Sitting:
     """Runs the steps. One that loses the kernel is struck out, and the rest are run again."""
 
     def __init__(self, steps: list[Step], exercise: str, seed: int, conditions: Conditions) -> None:
-        self.steps, self.exercise, self.seed, self.conditions = steps, exercise, seed, conditions
+        self.steps = steps
+        self.exercise = exercise
+        self.seed = seed
+        self.conditions = conditions
         self.points = {task.name: task.points for task in EXERCISES[exercise]}
         self.done: set[int] = set()  # places of steps not to run again
         self.tasks: dict[str, TaskMark] = {}
@@ -56,7 +61,9 @@ class _Sitting:
                     continue
                 start = time.monotonic()
                 try:
-                    await (self._examine if step.task else self._run)(kernel, place, step)
+                    await (
+                        self._examine(kernel, place, step) if step.task else self._run(kernel, step)
+                    )
                 except Fatal as fatal:
                     self._strike(place, step, str(fatal))
                     return False
@@ -72,18 +79,18 @@ class _Sitting:
                 if self.tasks[task]["outcome"] == Outcome.NOT_ATTEMPTED.value:
                     self.tasks[task] = self._crashed(task, f"Its cell {fault}.")
         faults = [f"Cell {step.number} {fault}." for step, fault in self.faults.items()]
-        return Marks(
-            exercise=self.exercise, tasks={t: self.tasks[t] for t in self.points}, faults=faults
-        )
+        tasks = {name: self.tasks[name] for name in self.points}
+        return Marks(exercise=self.exercise, tasks=tasks, faults=faults)
 
-    def _order(self) -> Any:
+    def _order(self) -> Iterator[tuple[int, Step]]:
         """The steps in order, but a cell that was moved above a name it needs gets a second go."""
-        placed, n_last = list(enumerate(self.steps)), len(self.points)
+        placed = list(enumerate(self.steps))
+        n_last = len(self.points)  # the closing look at each answer
         yield from placed[:-n_last]
         yield from [(k, step) for k, step in placed if "NameError" in self.faults.get(step, "")]
         yield from placed[-n_last:]
 
-    async def _run(self, kernel: Kernel, _place: int, step: Step) -> None:
+    async def _run(self, kernel: Kernel, step: Step) -> None:
         error = await kernel.run(step.source)
         if "MemoryError" in error.partition(":")[0]:  # it may still hold all that it got
             raise Fatal("used too much memory")

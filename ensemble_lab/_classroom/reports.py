@@ -15,13 +15,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from ensemble_lab._classroom.repair import EXERCISES
+from ensemble_lab._classroom.recognition import EXERCISES
 from ensemble_lab._classroom.rows import Row
 from ensemble_lab.plots._pass_rates import pass_rates_png
 from ensemble_lab.tutor._display import prose
 from ensemble_lab.tutor._lessons import TASKS
 
 _MOST_MISTAKES = 10
+_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # no file on Windows may be called so
 _PAGES = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
 _PAGES.filters["prose"] = lambda text: Markup(prose(text))
 _PAGES.globals["TASKS"] = TASKS
@@ -42,10 +43,22 @@ def files_for(rows: list[Row], seed: int) -> dict[str, bytes]:
     return {name: text.encode(errors="replace") for name, text in files.items()}
 
 
+def in_brief(rows: list[Row]) -> str:
+    """For the terminal. Names are quoted, so that they cannot send it control characters."""
+    ungraded = [row for row in rows if row.marks is None]
+    lines = [f"Not graded: {(row.file or row.student)!r}: {row.status}" for row in ungraded]
+    lines += [f"Note: {r.student!r}, {r.exercise}: {note}" for r in rows for note in r.notes]
+    n_students = len({row.student for row in rows})
+    lines.append(f"Students: {n_students}. Graded {len(rows) - len(ungraded)} of {len(rows)}.")
+    return "\n".join(lines)
+
+
 def _page_of(student: str) -> str:
     """A name that is safe in any file system, and that no other student's can collide with."""
     letters = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode()
     slug = re.sub(r"[^a-z0-9_]+", "-", letters.lower()).strip("-")[:60] or "student"
+    if _DEVICE.fullmatch(slug):
+        slug = f"student-{slug}"
     tag = hashlib.sha256(student.encode(errors="replace")).hexdigest()[:8]
     return f"feedback/{slug if slug == student else f'{slug}.{tag}'}.html"
 
@@ -62,20 +75,13 @@ def _grades(rows: list[Row]) -> str:
 
 
 def _points(rows: list[Row]) -> str:
+    fields = ["max_score", "outcome", "message"]
     return _csv(
-        ["student", "exercise", "task", "score", "max_score", "outcome", "message"],
+        ["student", "exercise", "task", "score", *fields],
         (
-            [
-                row.student,
-                row.exercise,
-                name,
-                round(t["score"]),
-                t["max_score"],
-                t["outcome"],
-                t["message"],
-            ]
+            [row.student, row.exercise, name, round(mark["score"]), *map(mark.get, fields)]
             for row in rows
-            for name, t in (row.marks["tasks"] if row.marks else {}).items()
+            for name, mark in (row.marks["tasks"] if row.marks else {}).items()
         ),
     )
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ensemble_lab._classroom.marking import Marks
-from ensemble_lab._classroom.repair import EXERCISES
+from ensemble_lab._classroom.recognition import EXERCISES
 
 
 class Row(NamedTuple):
@@ -18,8 +18,9 @@ class Row(NamedTuple):
 
     @property
     def score(self) -> int | None:
-        tasks = self.marks["tasks"].values() if self.marks else None
-        return None if tasks is None else round(sum(task["score"] for task in tasks))
+        if self.marks is None:
+            return None
+        return round(sum(task["score"] for task in self.marks["tasks"].values()))
 
     @property
     def max_score(self) -> int | None:

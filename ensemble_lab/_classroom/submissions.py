@@ -13,11 +13,12 @@ from typing import IO
 
 MOST_NOTEBOOK_BYTES = 100 * 2**20
 MOST_ZIP_BYTES = 200 * 2**20  # a student's own zip, packed or unpacked
+# What zipfile raises on a damaged archive. A name that is not UTF-8 gives the ValueError.
+UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 _CANVAS = re.compile(r"(?P<name>.+?)_(?:(?i:late)_)?(?P<id>\d+)_(?P<upload>\d+)_.+")
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
 _COURSE_FOLDERS = {"notebooks", "exercises", "solutions"}
-_UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 class Refused(Exception):
@@ -35,7 +36,7 @@ class File:
         try:
             with self.opener() as stream:
                 content = stream.read(limit + 1)
-        except _UNREADABLE:
+        except UNREADABLE:
             raise Refused("cannot be read: it is damaged, locked or encrypted") from None
         if len(content) > limit and not only_start:
             raise Refused(f"too large: the limit is {limit // 2**20} MB")
@@ -139,12 +140,13 @@ def _in_archive(source: Path | IO[bytes]) -> tuple[list[File], list[PurePosixPat
     archive = zipfile.ZipFile(source)
     files, folders = [], []
     for entry in archive.infolist():
-        path = PurePosixPath(entry.filename.replace("\\", "/"))
+        name = entry.filename.replace("\\", "/")  # as some tools on Windows write them
+        path = PurePosixPath(name)
         if path.is_absolute() or ".." in path.parts or re.match(r"\w:/", str(path)):
             files.append(File(path, "refused: this zip entry points outside its folder"))
         elif _is_clutter(path):
             continue
-        elif entry.is_dir():
+        elif name.endswith("/"):
             folders.append(path)
         else:
             files.append(File(path, lambda entry=entry: archive.open(entry)))  # type: ignore[misc]
@@ -161,7 +163,7 @@ def _unzipped(file: File) -> list[File]:
         inner, _ = _in_archive(packed)
     except Refused as refusal:
         return [File(file.path, str(refusal))]
-    except _UNREADABLE:
+    except UNREADABLE:
         return [File(file.path, "cannot be read: it is a damaged zip")]
     return [replace(each, path=PurePosixPath(f"{file.path}/{each.path}")) for each in inner]
 

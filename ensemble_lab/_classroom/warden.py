@@ -16,7 +16,7 @@ import time
 
 import psutil
 
-OUT_OF_MEMORY = 86  # an exit status
+OUT_OF_MEMORY, TOO_MANY_PROCESSES = 86, 87  # exit statuses
 _MOST_PROCESSES = 64
 _LARGEST_FILE = 200 * 2**20
 _PR_SET_CHILD_SUBREAPER = 36
@@ -27,11 +27,14 @@ def main(grader_pid: str, megabytes: str, folder: str, *command: str) -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     _set_limits()
     os.environ.pop("JPY_PARENT_PID", None)  # in a sandbox, the kernel would think it an orphan
+    os.environ.pop("JPY_INTERRUPT_EVENT", None)  # on Windows, a handle that it does not inherit
     try:
         child = subprocess.Popen(command)
         while child.poll() is None and _is_alive(grader):
             family = me.children(recursive=True)
-            if len(family) > _MOST_PROCESSES or _resident(family) > int(megabytes) * 2**20:
+            if len(family) > _MOST_PROCESSES:
+                return TOO_MANY_PROCESSES
+            if _resident(family) > int(megabytes) * 2**20:
                 return OUT_OF_MEMORY
             time.sleep(0.1)
         return 1
@@ -40,6 +43,18 @@ def main(grader_pid: str, megabytes: str, folder: str, *command: str) -> int:
         _end_all(me)
         if not _is_alive(grader):
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def dismiss(warden: subprocess.Popen) -> None:
+    """For the grader: end a warden, and all that it has started."""
+    family = []
+    if warden.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            family = psutil.Process(warden.pid).children(recursive=True)
+    warden.terminate()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        warden.wait(10)
+    _kill(family)  # on Windows, a process that is terminated gets no chance to clear up
 
 
 def _set_limits() -> None:
@@ -73,10 +88,14 @@ def _end_all(me: psutil.Process) -> None:
         family = me.children(recursive=True)
         if not family:
             return
-        for process in family:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        _kill(family)
         psutil.wait_procs(family, timeout=0.25)
+
+
+def _kill(family: list[psutil.Process]) -> None:
+    for process in family:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
 
 
 if __name__ == "__main__":

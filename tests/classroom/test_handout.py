@@ -42,7 +42,7 @@ def test_lessons_can_be_added_week_by_week_without_losing_edits(tmp_path):
     )
     assert notebooks_in(tmp_path) == ["e01", "e03", "n00", "n01", "n03"]
     assert edited.read_text() == "my own version"
-    assert (tmp_path / "README.md").read_text().count("](notebooks/") == 3
+    assert (tmp_path / "README.md").read_text(encoding="utf-8").count("](notebooks/") == 3
 
 
 def test_refusals(tmp_path):

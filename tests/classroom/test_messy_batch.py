@@ -2,11 +2,12 @@
 
 import copy
 import json
+import sys
 from types import SimpleNamespace
 
 import pytest
 
-from ensemble_lab._classroom.repair import EXERCISES
+from ensemble_lab._classroom.recognition import EXERCISES
 from ensemble_lab.tutor._lessons import TASKS
 from tests.classroom.making import EXERCISE, cell_of, code, grade, grade_id, notebook, rows_of, save
 from tests.notebook_code import ROOT
@@ -17,6 +18,7 @@ FULL = sum(task.points for task in EXERCISES[EXERCISE])
 ONE_LOST = FULL - TASKS["01_plurality"].points
 RIGHT = cell_of(notebook(), "01_plurality_answer")["source"]
 SWALLOWS = "while True:\n try:\n  while True: pass\n except BaseException: pass"
+MARKUP_NAME = "=1+1" if sys.platform == "win32" else "=1+1 <img src=x>"  # it names a folder
 HOG = "hoard = []\nwhile True: hoard.append(b'x' * 10**7)"
 
 
@@ -100,7 +102,7 @@ CLASS = {
     "hog-inside": (lambda: inside(HOG), ONE_LOST),
     "crash": (lambda: answering(f"import ctypes; ctypes.string_at(0)\n{RIGHT}"), ONE_LOST),
     "crash-inside": (lambda: inside("import os; os._exit(0)"), ONE_LOST),
-    "=1+1 <img src=x>": (lambda: inside("raise ValueError('<script>alert(1)</script>')"), ONE_LOST),
+    MARKUP_NAME: (lambda: inside("raise ValueError('<script>alert(1)</script>')"), ONE_LOST),
     "merged": (lambda: merged(answering("def plurality(votes:\n return")), ONE_LOST),
     "named-mistake": (lambda: inside("return [np.bincount(v).argmax() for v in votes]"), ONE_LOST),
     "warnings": (
@@ -204,7 +206,7 @@ def test_the_feedback_says_what_happened_and_where(batch, student, words):
 
 
 def test_names_and_output_stay_text(batch):
-    row = batch.rows["=1+1 <img src=x>"]
+    row = batch.rows[MARKUP_NAME]
     assert (row["student"][:2], row["file"][:2]) == ("'=", "'=")
     page, report = (
         (batch.out / n).read_text(encoding="utf-8") for n in (row["feedback"], "report.html")

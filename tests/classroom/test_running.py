@@ -1,5 +1,7 @@
 """The grader as a process: confinement, interruption, and its folder."""
 
+import asyncio
+import contextlib
 import os
 import shutil
 import signal
@@ -11,7 +13,9 @@ import time
 import psutil
 import pytest
 
+from ensemble_lab._classroom.kernels import Conditions, Fatal, fresh_kernel
 from ensemble_lab._classroom.ledger import Ledger
+from ensemble_lab._classroom.sandbox import Sandbox
 from ensemble_lab._workspace import WorkspaceError
 from tests.classroom.making import cell_of, code, command, grade, notebook, rows_of, save
 
@@ -93,6 +97,40 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(tmp_path, stop, environ
     grade(source, out, "--cell-timeout", 5, env=environment)
     assert finished.stat().st_mtime_ns == written
     assert [row["score"] for row in rows_of(out / "grades.csv")] == ["11", "9"]
+
+
+def run_unconfined(source):
+    async def run():
+        async with fresh_kernel(Conditions(Sandbox(None, ()), 30, 2000)) as kernel:
+            return await kernel.run(source)
+
+    return asyncio.run(run())
+
+
+@pytest.mark.slow
+@on_linux
+def test_nothing_outlives_a_warden_that_is_ended_as_on_windows(monkeypatch):
+    monkeypatch.setattr(subprocess.Popen, "terminate", subprocess.Popen.kill)
+    sleeper = "__import__('subprocess').Popen(['sleep', '60'], start_new_session=True)"
+    pid = int(run_unconfined(f"raise ValueError({sleeper}.pid)").removeprefix("ValueError: "))
+    with contextlib.suppress(psutil.NoSuchProcess):
+        alive = psutil.wait_procs([psutil.Process(pid)], timeout=3)[1]
+        assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+@pytest.mark.slow
+@on_linux
+def test_too_many_processes_are_not_blamed_on_memory():
+    source = "import subprocess\nfor p in [subprocess.Popen(['sleep', '60']) for _ in range(70)]:"
+    with pytest.raises(Fatal, match="started too many processes"):
+        run_unconfined(f"{source} p.wait()")
+
+
+def test_only_our_own_drafts_are_cleared_away(tmp_path):
+    for name in (".grades.csv.0123abcd.part", ".download.zip.part"):
+        (tmp_path / name).touch()
+    Ledger(tmp_path, 0)
+    assert {path.name for path in tmp_path.iterdir()} == {".download.zip.part", "grading.json"}
 
 
 def test_a_folder_keeps_its_seed(tmp_path):

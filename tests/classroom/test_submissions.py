@@ -1,12 +1,13 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from ensemble_lab._classroom import submissions
-from ensemble_lab._classroom.repair import EXERCISES, cells_of, exercise_of
+from ensemble_lab._classroom.recognition import EXERCISES, cells_of, exercise_of
 from ensemble_lab._classroom.rows import Row, one_for_each_exercise
 from ensemble_lab._classroom.submissions import Refused, students_in
 from ensemble_lab._cli import main
@@ -22,6 +23,7 @@ def zipped(files):
     return buffer.getvalue()
 
 
+MISNAMED = zipped({"é.ipynb": "{}"}).replace("é".encode(), b"\xff\xff")  # claims to be UTF-8
 LAYOUTS = {
     "folders": (["ann/a.ipynb", "bo/deep/b.ipynb"], ["ann", "bo"]),
     "one student": (["ann/exercises/a.ipynb"], ["ann"]),
@@ -72,6 +74,7 @@ def test_bad_zips_are_refused_by_name_while_the_batch_goes_on(tmp_path, monkeypa
         "cy/broken.zip": "PK",
         "di/work.zip": zipped({"..\\out.ipynb": "{}"}),
         "ed/essay.pdf": "%PDF",
+        "fay/misnamed.zip": MISNAMED,
     }
     save(tmp_path / "in/class.zip", zipped(files))
     run = CliRunner().invoke(
@@ -83,16 +86,57 @@ def test_bad_zips_are_refused_by_name_while_the_batch_goes_on(tmp_path, monkeypa
         **dict.fromkeys([*list(files)[:3], "di/work.zip/../out.ipynb"], "refused"),
         "bo/bomb.zip": "too large",
         "cy/broken.zip": "cannot be read",
+        "fay/misnamed.zip": "cannot be read",
         "essay.pdf": "no notebook was handed in",
     }
     assert {row["score"] for row in rows} == {""}
     assert list(tmp_path.rglob("*.ipynb")) == []
 
 
+def test_an_empty_folder_in_a_zip_with_backslashes_is_still_a_student(tmp_path):
+    save(tmp_path / "class.zip", zipped({"ann\\a.ipynb": "{}", "bo\\": ""}))
+    assert [student.name for student in students_in(tmp_path / "class.zip")] == ["ann", "bo"]
+
+
+def grade_empty_files(tmp_path, students, **options):
+    save(tmp_path / "class.zip", zipped({f"{student}/a.ipynb": "" for student in students}))
+    flags = [str(tmp_path / "class.zip"), "--out", str(tmp_path / "out")]
+    return CliRunner(**options).invoke(main, ["grade", *flags])
+
+
+def test_no_feedback_page_is_named_like_a_windows_device(tmp_path):
+    students = ["Con", "con", "aux", "com1", "connie", "student-con"]
+    assert grade_empty_files(tmp_path, students).exit_code == 0
+    pages = [path.name.split(".")[0] for path in (tmp_path / "out/feedback").iterdir()]
+    assert sorted(pages) == ["connie", "student-aux", "student-com1", *["student-con"] * 3]
+
+
+def test_names_that_the_terminal_cannot_show_are_escaped(tmp_path):
+    run = grade_empty_files(tmp_path, ["Łucja"], charset="cp1252")
+    assert run.exit_code == 0
+    assert "Not graded: '\\u0141ucja/a.ipynb': empty file" in run.output
+
+
+def test_a_result_that_is_open_in_a_spreadsheet_is_named(tmp_path, monkeypatch):
+    replace = Path.replace
+
+    def as_on_windows(draft, path):
+        if path.name == "grades.csv":
+            raise PermissionError(13, "Access is denied", str(draft), None, str(path))
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    output = grade_empty_files(tmp_path, ["ann"]).output
+    assert f"Cannot write {tmp_path / 'out/grades.csv'} (Access is denied). Close it" in output
+
+
 def test_a_link_is_not_followed(tmp_path):
     save(tmp_path / "ann/a.ipynb", b"{}")
     (tmp_path / "bo").mkdir()
-    (tmp_path / "bo/a.ipynb").symlink_to(tmp_path / "ann/a.ipynb")
+    try:
+        (tmp_path / "bo/a.ipynb").symlink_to(tmp_path / "ann/a.ipynb")
+    except OSError:
+        pytest.skip("on Windows, only some accounts may make links")
     with pytest.raises(Refused, match="a link"):
         next(students_in(tmp_path)[1].notebooks()).read(9)
 
@@ -128,11 +172,13 @@ def test_of_several_files_the_best_counts_and_the_rest_are_noted():
     [
         ("class", "class/out", "inside the submissions"),
         ("class/ann/a.ipynb", "out", "not a folder or a readable zip"),
+        ("misnamed.zip", "out", "not a folder or a readable zip"),
         ("none", "out", "holds no submissions"),
     ],
 )
 def test_the_command_refuses(tmp_path, source, out, message):
     save(tmp_path / "class/ann/a.ipynb", b"{}")
+    save(tmp_path / "misnamed.zip", MISNAMED)
     (tmp_path / "none").mkdir()
     run = CliRunner().invoke(main, ["grade", str(tmp_path / source), "--out", str(tmp_path / out)])
     assert run.exit_code == 1
