@@ -26,6 +26,9 @@ brier = NumberTask(
         0.4743: "The Brier score takes no square root at the end.",
         0.425: "You have the outcomes the wrong way round. Rain counts as 1.",
         0.5: "That is the error after rounding the forecasts. Use them as they are.",
+        0.3: "You divide the sum of the squares by three. There are four days.",
+        0.0025: "You square the mean difference, so misses cancel out. Square each one first.",
+        0.775: "You take the score from 1. The Brier score is a loss, so lower is better.",
         0.6122: "That is the log loss. The Brier score uses squares.",
     },
 )
@@ -38,7 +41,7 @@ calibrated_means = ChoiceTask(
         "Calibration is a statement about all the rows that got the same score.",
         "Think of a model that gives every patient the same number. Can it be calibrated?",
     ),
-    moral="Calibration says that the numbers mean what they say, and nothing about their use.",
+    moral="Calibration says that the numbers mean what they say, not that they are useful.",
     right="c",
     mistakes={
         "a": (
@@ -107,6 +110,38 @@ neighbour_share_task = CodeTask(
                 lambda **case: 0.5 + np.abs(neighbour_share(**case) - 0.5),
             ),
             (
+                "You take one neighbour too many. The slice `:k` already holds `k` of them.",
+                lambda k, **case: neighbour_share(**case, k=k + 1),
+            ),
+            (
+                "You take one neighbour too few. The slice `:k` holds just `k` of them.",
+                lambda k, **case: neighbour_share(**case, k=k - 1),
+            ),
+            (
+                "That is the share of 0s. Give the share of 1s.",
+                lambda **case: 1 - neighbour_share(**case),
+            ),
+            (
+                "You divide by all the training rows. Divide by `k`.",
+                lambda **case: neighbour_share(**case) * case["k"] / len(case["y_train"]),
+            ),
+            (
+                "You sort down the columns. Sort along each row, with `axis=1`.",
+                lambda distances, y_train, k: y_train[np.argsort(distances, 0)[:, :k]].mean(1),
+            ),
+            (
+                "You average the distances. Average the labels of the nearest rows.",
+                lambda distances, y_train, k: np.sort(distances)[:, :k].mean(1),
+            ),
+            (
+                "You average the neighbours' row numbers. Look up their labels in `y_train`.",
+                lambda distances, y_train, k: np.argsort(distances)[:, :k].mean(1),
+            ),
+            (
+                "`argsort` gives row numbers, not ranks. Keep its first `k` entries.",
+                lambda distances, y_train, k: (np.argsort(distances) < k) @ y_train / k,
+            ),
+            (
                 "You skip the nearest row. These are new rows, so none is its own neighbour.",
                 lambda distances, y_train, k: y_train[np.argsort(distances)[:, 1 : k + 1]].mean(1),
             ),
@@ -125,6 +160,10 @@ def _gap(
     return float(np.average(gaps, weights=[rows.sum() for rows in used] if by_size else None))
 
 
+def _bins_in_use(y: Array, p: Array, n_bins: int) -> int:
+    return len(np.unique(np.minimum((p * n_bins).astype(int), n_bins - 1)))
+
+
 def _gap_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"y": np.array([0, 0, 1, 0]), "p": np.array([0.1, 0.2, 0.3, 0.9]), "n_bins": 2}
     yield {"y": np.array([0, 1, 1, 0]), "p": np.array([0.0, 0.4, 0.8, 1.0]), "n_bins": 2}
@@ -141,7 +180,8 @@ calibration_gap = CodeTask(
     hints=(
         "With 10 bins, which bin number does a probability of exactly 1 get? Is it ever visited?",
         "A bin with one row should not count as much as a bin with a thousand.",
-        "`np.minimum` can mend the first fault, and `np.average(..., weights=...)` the second.",
+        "Cap the bin numbers at `n_bins - 1` with `np.minimum`. "
+        "Keep each bin's size, and end with `np.average(gaps, weights=sizes)`.",
     ),
     moral="Overconfident models put many rows at exactly 1, so those rows matter most.",
     faulty="""
@@ -173,6 +213,33 @@ def calibration_gap(y, p, n_bins):
             (
                 "You divide by all the rows, but those at exactly 1 are in no bin.",
                 lambda **case: _gap(**case, keeps_ones=False) * np.mean(case["p"] < 1),
+            ),
+            (
+                "You weight each gap by its share of the rows, and then take a mean. Take the sum.",
+                lambda **case: _gap(**case) / _bins_in_use(**case),
+            ),
+            (
+                "You weight each gap by its number of rows. Now divide by the number of all rows.",
+                lambda **case: _gap(**case) * len(case["y"]),
+            ),
+            (
+                "You divide the weighted gaps by the number of bins. Divide by the number of rows.",
+                lambda **case: _gap(**case) * len(case["y"]) / _bins_in_use(**case),
+            ),
+            (
+                "You add up the gaps as they are. Weight each by its bin's share of the rows.",
+                lambda **case: _gap(**case, by_size=False) * _bins_in_use(**case),
+            ),
+            (
+                "You compare each row with its own label. Compare the two means of its bin.",
+                lambda y, p, n_bins: np.abs(y - p).mean(),
+            ),
+            (
+                "Your bins are too wide. Multiply by `n_bins`, and move only the rows at 1.",
+                lambda y, p, n_bins: (
+                    _gap(y, p, n_bins - 1, keeps_ones=False) * np.mean(p < 1)
+                    + np.mean((p == 1) * (1 - y))
+                ),
             ),
             (
                 "Gaps above and below the diagonal cancel out. Keep the `abs`.",
@@ -233,6 +300,30 @@ shift_rate_task = CodeTask(
                 lambda p, old_rate, new_rate: expit(logit(p) + np.log(new_rate / old_rate)),
             ),
             (
+                "Those are the right odds. Turn them into probabilities: `odds / (1 + odds)`.",
+                lambda **case: np.exp(logit(shift_rate(**case))),
+            ),
+            (
+                "That is the probability of the other class. Check the sign inside `np.exp`.",
+                lambda **case: 1 - shift_rate(**case),
+            ),
+            (
+                "You take the old rate's log-odds out, but do not add the new rate's.",
+                lambda p, old_rate, new_rate: shift_rate(p, old_rate, 0.5),
+            ),
+            (
+                "You add the rates themselves to the log-odds. Turn them into log-odds too.",
+                lambda p, old_rate, new_rate: expit(logit(p) - old_rate + new_rate),
+            ),
+            (
+                "You take logs to base 2, which `np.exp` does not undo. Use `np.log`.",
+                lambda **case: expit(logit(shift_rate(**case)) / np.log(2)),
+            ),
+            (
+                "You take logs to base 10, which `np.exp` does not undo. Use `np.log`.",
+                lambda **case: expit(logit(shift_rate(**case)) / np.log(10)),
+            ),
+            (
                 "Those are the right log-odds. Turn them back into probabilities.",
                 lambda **case: logit(shift_rate(**case)),
             ),
@@ -252,6 +343,10 @@ def _forecast(
     is_alike = neighbour_share(to_new, y_train, k)[:, None] == neighbour_share(to_spare, y_train, k)
     p = (is_alike @ y_spare + extra) / (is_alike.sum(axis=1) + 2 * extra)
     return shift_rate(p, y_spare.mean() if old_rate is None else old_rate, new_rate)
+
+
+def _unshifted(**case: Any) -> Array:
+    return _forecast(**case, old_rate=case["new_rate"])
 
 
 def _forecast_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -275,7 +370,7 @@ forecast = CodeTask(
     hints=(
         "Call `neighbour_share` twice with `y_train`: once for the spare rows, once for the new.",
         "For a new row whose share is `s`, the spare rows that matter are those where "
-        "`np.isclose(spare_shares, s)`.",
+        "`np.isclose(spare_shares, s)`. Their number is m, and the sum of their labels is h.",
         "The old rate is that of the rows that you calibrated on: `y_spare.mean()`.",
     ),
     moral="You have built a calibrator: a table from what the model says to what then happens.",
@@ -290,12 +385,38 @@ forecast = CodeTask(
             ),
             (
                 "Those are the calibrated probabilities. Now shift them to `new_rate`.",
-                lambda **case: _forecast(**case, old_rate=case["new_rate"]),
+                _unshifted,
             ),
             (
                 "You shift from the training rows' rate. "
                 "After calibration, the probabilities reflect the spare rows' rate.",
                 lambda **case: _forecast(**case, old_rate=case["y_train"].mean()),
+            ),
+            (
+                "You shift from the mean of your forecasts. Shift from the mean of `y_spare`.",
+                lambda **case: _forecast(**case, old_rate=_unshifted(**case).mean()),
+            ),
+            (
+                "You shift from the spare rows' mean score. Shift from the mean of their labels.",
+                lambda **case: _forecast(
+                    **case,
+                    old_rate=neighbour_share(case["to_spare"], case["y_train"], case["k"]).mean(),
+                ),
+            ),
+            (
+                "You give `shift_rate` the two rates the wrong way round. The old one comes first.",
+                lambda **case: shift_rate(
+                    _unshifted(**case), case["new_rate"], case["y_spare"].mean()
+                ),
+            ),
+            (
+                "The neighbours are always training rows, so `neighbour_share` needs `y_train`.",
+                lambda neighbour_share, **case: _forecast(
+                    **case,
+                    neighbour_share=lambda distances, y, k: neighbour_share(
+                        distances, case["y_spare"] if distances is case["to_spare"] else y, k
+                    ),
+                ),
             ),
             (
                 "You shift the neighbours' raw shares. Calibrate them on the spare rows first.",

@@ -1,9 +1,11 @@
 """The tasks of exercise 12."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.stats import zscore
 
 from ensemble_lab._types import Array
 from ensemble_lab.tutor._examples import Case, Examples
@@ -22,6 +24,9 @@ break_even = NumberTask(
     tolerance=1.5,
     mistakes={
         750: "That counts thousands of decisions. Give the number of decisions.",
+        12: "That is the saving in 1,000 decisions. How many decisions save 9,000 dollars?",
+        0.012: "That is far too few. Divide the upkeep by what one decision saves.",
+        108_000: "You multiply the upkeep by the saving in 1,000 decisions. Divide it instead.",
         108: "You multiply the upkeep by the saving. Divide it instead.",
         36_290: "You use the ensemble's whole cost. Only what it saves can pay for the upkeep.",
         34_615: "You use the single model's whole cost. The ensemble saves only a part of that.",
@@ -94,6 +99,12 @@ _WRONG_SHARES: dict[str, Callable[[Array, Array], Any]] = {
     "That is each group's precision. Divide by its positives, not by its flagged rows.": (
         lambda y, flagged: y[flagged].mean()
     ),
+    "You count each group's flagged positives. Divide by its number of positives.": (
+        lambda y, flagged: np.sum(y & flagged)
+    ),
+    "You divide by all of a group's rows. Divide by its positives only.": (
+        lambda y, flagged: np.mean(y & flagged)
+    ),
 }
 
 recall_by_group_task = CodeTask(
@@ -116,6 +127,26 @@ recall_by_group_task = CodeTask(
                 for keeps_all in (False, True)
             ),
             (
+                "You give 0 to a group with no positives. It has no recall at all. Leave it out.",
+                _for_each(lambda y, flagged: np.sum(y & flagged) / max(y.sum(), 1), keeps_all=True),
+            ),
+            (
+                "You drop a group whose positives are all missed. Its recall is 0, so keep it.",
+                lambda **case: {
+                    name: share for name, share in recall_by_group(**case).items() if share
+                },
+            ),
+            (
+                "Every group gets the overall recall. Pick out each group's own rows.",
+                lambda y, flagged, groups: dict.fromkeys(groups[y], flagged[y].mean()),
+            ),
+            (
+                "You divide by the positives of all groups. Divide by the group's own.",
+                lambda y, flagged, groups: {
+                    name: np.mean((flagged & (groups == name))[y]) for name in groups[y]
+                },
+            ),
+            (
                 "You keep a group that has no positives. Its recall is 0/0, so leave it out.",
                 _for_each(lambda y, flagged: flagged[y].mean(), keeps_all=True),
             ),
@@ -133,6 +164,10 @@ def _fill_with(values: Callable[[Array, Array], Array]) -> Callable[..., tuple[A
         _filled(train, values(train, test)),
         _filled(test, values(train, test)),
     )
+
+
+def _honest(table: Array, train: Array) -> Array:
+    return _filled(table, np.nanmedian(train, axis=0))
 
 
 def _gap_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -154,7 +189,6 @@ fill_gaps = CodeTask(
         "Learn the medians from the training rows alone, and use those for both tables.",
     ),
     moral="Whatever is learned from data belongs inside the fold: medians, scales and categories.",
-    borrowed=r"SimpleImputer\.\w+",
     faulty="""
 def fill_gaps(train, test):
     medians = np.nanmedian(np.vstack([train, test]), axis=0)
@@ -173,6 +207,33 @@ def fill_gaps(train, test):
                 lambda **tables: [_filled(t, np.nanmedian(t, axis=0)) for t in tables.values()],
             ),
             (
+                "You learn the medians from the test rows. Learn them from the training rows.",
+                _fill_with(lambda train, test: np.nanmedian(test, axis=0)),
+            ),
+            (
+                "The training table is right, but the test rows still help to fill their own gaps.",
+                lambda train, test: (
+                    _honest(train, train),
+                    _honest(test, np.vstack([train, test])),
+                ),
+            ),
+            (
+                "The gaps are still NaN. Use `nanmedian`, since one NaN makes a `median` NaN.",
+                lambda train, test: (train, test),
+            ),
+            (
+                "The test table still has its gaps. Fill them with the training medians.",
+                lambda train, test: (_honest(train, train), test),
+            ),
+            (
+                "That is only the training table. Return the pair `(train, test)`.",
+                lambda train, test: _honest(train, train),
+            ),
+            (
+                "Your tables are right, but `train` must come first.",
+                lambda train, test: (_honest(test, train), _honest(train, train)),
+            ),
+            (
                 "You fill with means. Keep the medians.",
                 _fill_with(lambda train, test: np.nanmean(train, axis=0)),
             ),
@@ -185,26 +246,32 @@ def fill_gaps(train, test):
 )
 
 
-def _smallest(
-    errors: Array, sizes: Array, *, paired: bool = True, n_errors: float = 1, ddof: int = 1
-) -> int:
+def _will_do(errors: Array, *, paired: bool = True, n_errors: float = 1, ddof: int = 1) -> Array:
     gaps = errors - errors[:, [errors.mean(axis=0).argmin()]]
     noise = (gaps if paired else errors).std(axis=0, ddof=ddof) / np.sqrt(len(errors))
-    return int(np.where(gaps.mean(axis=0) <= n_errors * noise, sizes, np.inf).argmin())
+    return gaps.mean(axis=0) <= n_errors * noise
+
+
+def _smallest(errors: Array, sizes: Array, **rule: Any) -> int:
+    return int(np.where(_will_do(errors, **rule), sizes, np.inf).argmin())
 
 
 def _race_cases(rng: np.random.Generator) -> Iterator[Case]:
     errors = np.array([[11, 10, 12], [21, 20, 19], [31, 30, 30.5]])
     yield {"errors": errors, "sizes": np.array([1, 900, 40])}
+    # The mean difference and its standard error are both exactly 1, even in floating point.
+    errors = np.array([[10.0, 10], [20, 20], [30, 30], [40, 44]])
+    yield {"errors": errors, "sizes": np.array([900, 40])}
+    yield {"errors": np.array([[12.0, 10], [23, 20], [32, 30]]), "sizes": np.array([40, 900])}
     for _ in range(14):
         # Each model trails the best by a set number of standard errors, and the worse are smaller.
-        lags = np.array([0, 0.4, 0.95, 1.06, 1.9, 5])[:, None]
-        noise = rng.normal(size=(6, 5)) * (lags > 0)
-        noise -= noise.mean(axis=1, keepdims=True)
-        gaps = noise + lags * noise.std(axis=1, ddof=1, keepdims=True) / np.sqrt(5)
-        order = rng.permutation(6)
+        # A lag lies between the bars that any two known mistakes set, so each picks its own model.
+        lags = np.array([0, 0.3, 0.6, 0.85, 0.95, 1.06, 2.1, 5])[:, None]
+        noise = zscore(rng.normal(size=(8, 5)), axis=1, ddof=1)
+        gaps = (noise + lags / np.sqrt(5)) * rng.uniform(0.5, 1.5, size=(8, 1)) * (lags > 0)
+        order = rng.permutation(8)
         errors = (rng.uniform(10, 40, size=5) + gaps[order]).T.round(3)
-        yield {"errors": errors, "sizes": np.array([900, 300, 80, 40, 9, 1])[order]}
+        yield {"errors": errors, "sizes": np.array([900, 500, 300, 80, 40, 20, 9, 1])[order]}
 
 
 smallest_that_will_do = CodeTask(
@@ -213,7 +280,8 @@ smallest_that_will_do = CodeTask(
     points=2,
     hints=(
         "Find the best column, and subtract it from every column: `errors - errors[:, [best]]`.",
-        "Compare each column's mean with its standard error. Both are taken along `axis=0`.",
+        "Compare each column's mean with its standard error, both along `axis=0`. "
+        "With `<=`, the best model passes too.",
         "Give the models that will not do an infinite size, then take `argmin`.",
     ),
     moral="When the evidence cannot tell two models apart, let their costs decide.",
@@ -226,7 +294,8 @@ smallest_that_will_do = CodeTask(
                 lambda **case: _smallest(**case, n_errors=0),
             ),
             (
-                "You return the smallest model of all, though it will not do.",
+                "You return the smallest model of all, though it will not do. "
+                "Check which column you take from which, and which way you compare.",
                 lambda errors, sizes: sizes.argmin(),
             ),
             (
@@ -239,6 +308,36 @@ smallest_that_will_do = CodeTask(
             ),
             ("Your `std` lacks `ddof=1`.", lambda **case: _smallest(**case, ddof=0)),
             (
+                "You divide by the number of folds. Divide by its square root.",
+                lambda **case: _smallest(**case, n_errors=len(case["errors"]) ** -0.5),
+            ),
+            (
+                "You divide by the root of the number of models. The folds are the rows.",
+                lambda errors, sizes: _smallest(
+                    errors, sizes, n_errors=np.sqrt(len(errors) / len(sizes))
+                ),
+            ),
+            (
+                "You allow more than one plain standard error. This rule has no multiplier.",
+                lambda **case: _smallest(**case, n_errors=1.96),
+            ),
+            (
+                "A mean that equals its standard error will do. Use `<=`.",
+                lambda **case: _smallest(**case, n_errors=1 - 1e-9),
+            ),
+            (
+                "That is a position among the models that will do. Give the column of `errors`.",
+                lambda errors, sizes: sizes[_will_do(errors)].argmin(),
+            ),
+            (
+                "You return the first model that will do. Use `sizes` to find the smallest.",
+                lambda errors, sizes: _will_do(errors).argmax(),
+            ),
+            (
+                "You number the columns from 1. They start at 0.",
+                lambda **case: _smallest(**case) + 1,
+            ),
+            (
                 "That is the right model's size. Return its column number.",
                 lambda **case: case["sizes"][_smallest(**case)],
             ),
@@ -250,28 +349,57 @@ smallest_that_will_do = CodeTask(
 def _case(
     y: Array, p_old: Array, p_new: Array, groups: Array, fp_cost: int, fn_cost: int,
     recall_by_group: Any, threshold: float | None = None,
+    worst: Callable[[Array, Array], float] = lambda old, new: min(new - old),
 ) -> Array:  # fmt: skip
-    flags = np.array([p_old, p_new]) >= (threshold or fp_cost / (fp_cost + fn_cost))
+    flags = np.array([p_old, p_new]) >= (threshold or _threshold(fp_cost, fn_cost))
     old_cost, new_cost = (fp_cost * (flags & ~y) + fn_cost * (~flags & y)).mean(axis=1)
-    old, new = (recall_by_group(y, flagged, groups) for flagged in flags)
-    return np.array([1000 * (old_cost - new_cost), min(new[name] - old[name] for name in old)])
+    old, new = (np.array([*recall_by_group(y, flagged, groups).values()]) for flagged in flags)
+    return np.array([1000 * (old_cost - new_cost), worst(old, new)])
+
+
+def _threshold(fp_cost: int, fn_cost: int, **_: Any) -> float:
+    return fp_cost / (fp_cost + fn_cost)
+
+
+def _priced(fp_cost: int, fn_cost: int, case: Case) -> Array:
+    """The right rows are flagged, but the mistakes are charged at these prices."""
+    repriced: Case = case | {"fp_cost": fp_cost, "fn_cost": fn_cost}
+    return _case(**repriced, threshold=_threshold(**case))
 
 
 def _switch_cases(rng: np.random.Generator) -> Iterator[Case]:
-    for n_rows in [5, *[15] * 12]:
-        y, groups = _people(rng, n_rows)
-        p_old, p_new = (rng.integers(100, size=(2, n_rows)) + 0.5) / 100
-        fn_cost = int(rng.choice([3, 4]))
-        p_new[y.argmax()] = 0.25  # exactly the threshold, when a miss costs 3
+    y, groups = np.arange(5) < 3, np.array(["north", "south", "south", "north", "west"])
+    # Both groups gain, and each model has a row exactly at the threshold.
+    p_old, p_new = np.array([[0.1, 0.2, 0.6, 0.25, 0.1], [0.25, 0.4, 0.7, 0.1, 0.1]])
+    for fp_cost, fn_cost in [(1, 3), *[(1, 4), (2, 3), (3, 7), (3, 2)] * 3]:
         yield {
             "y": y,
             "p_old": p_old,
             "p_new": p_new,
             "groups": groups,
-            "fp_cost": 1,
+            "fp_cost": fp_cost,
             "fn_cost": fn_cost,
             "recall_by_group": recall_by_group,
         }
+        y, groups = _people(rng, 15)
+        p_old, p_new = (rng.integers(100, size=(2, 15)) + 0.5) / 100
+
+
+_WRONG_CHANGES: dict[str, Callable[[Array, Array], float]] = {
+    "Each change in recall is the new minus the old.": lambda old, new: min(old - new),
+    "You give the best change in recall. Give the lowest.": lambda old, new: max(new - old),
+    "Keep the sign of each change in recall.": lambda old, new: min(abs(new - old)),
+    "You compare the two lowest recalls. Subtract group by group, and then take the lowest.": (
+        lambda old, new: min(new) - min(old)
+    ),
+    "You give the new model's lowest recall. Give the lowest change.": lambda old, new: min(new),
+    "If every group gains, the lowest change is above 0. Do not start your search at 0.": (
+        lambda old, new: min(0, *(new - old))
+    ),
+    "Give the change in recall as a share, not a percentage.": (
+        lambda old, new: 100 * min(new - old)
+    ),
+}
 
 
 case_for_switching = CodeTask(
@@ -288,17 +416,49 @@ case_for_switching = CodeTask(
         _switch_cases,
         _case,
         [
+            *(
+                (f"Your saving is right. {message}", partial(_case, worst=worst))
+                for message, worst in _WRONG_CHANGES.items()
+            ),
             (
                 "You flag at 0.5. The prices call for another threshold.",
                 lambda **case: _case(**case, threshold=0.5),
             ),
             (
                 "Your threshold is upside down. When misses cost more, it must be low.",
-                lambda **case: _case(**case, threshold=case["fn_cost"] / (1 + case["fn_cost"])),
+                lambda **case: _case(**case, threshold=1 - _threshold(**case)),
             ),
             (
                 "You do not flag a probability that equals the threshold. Use `>=`.",
-                lambda **case: _case(**case, threshold=1 / (1 + case["fn_cost"]) + 1e-9),
+                lambda **case: _case(**case, threshold=_threshold(**case) + 1e-9),
+            ),
+            (
+                "You flag at the lesson's 0.25. Work the threshold out from the two prices.",
+                lambda **case: _case(**case, threshold=0.25),
+            ),
+            (
+                "Your threshold divides by `fn_cost` alone. Divide by the sum of the prices.",
+                lambda **case: _case(**case, threshold=case["fp_cost"] / case["fn_cost"]),
+            ),
+            (
+                "You charge each kind of mistake at the other's price.",
+                lambda **case: _priced(case["fn_cost"], case["fp_cost"], case),
+            ),
+            (
+                "You count the mistakes. Charge each at its price.",
+                lambda **case: _priced(1, 1, case),
+            ),
+            (
+                "You charge 1 for a false positive. Use `fp_cost`.",
+                lambda **case: _priced(1, case["fn_cost"], case),
+            ),
+            (
+                "You multiply the total saving by 1,000. Divide by the number of rows first.",
+                lambda **case: _case(**case) * [len(case["y"]), 1],
+            ),
+            (
+                "Both numbers are right, but the saving must come first.",
+                lambda **case: _case(**case)[::-1],
             ),
             (
                 "Your saving has the wrong sign. It is the old cost minus the new.",

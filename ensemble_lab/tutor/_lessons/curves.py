@@ -1,6 +1,7 @@
 """The tasks of exercise 11."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ensemble_lab._types import Array
 from ensemble_lab.tutor._examples import Case, Examples
 from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+from ensemble_lab.tutor._trial import Trial
 
 _LABELS = "You use predicted labels in place of scores."
 _CURVES = r"roc_curve|precision_recall_curve|average_precision_score|count_flagged"
@@ -27,7 +29,9 @@ pair_area = NumberTask(
         9 / 12: "You count the tie as a loss. It counts as half.",
         10 / 12: "You count the tie as a win. It counts as half.",
         2.5 / 12: "That is the share of pairs that are ranked wrongly.",
-        17 / 24: f"{_LABELS} That is the area after rounding at 0.5.",
+        17
+        / 24: "That is one pair short. Count again, on the scores themselves, with no threshold.",
+        9.5 / 7: "You divide by the number of rows. Divide by the number of pairs.",
         5 / 7: "That is the accuracy at 0.5. The area uses no threshold.",
         9.5: "That is the count. Divide by the number of pairs.",
     },
@@ -64,8 +68,9 @@ def _patients(rng: np.random.Generator, n_rows: int = 12) -> tuple[Array, Array]
     """Labels, and scores with ties. The top score is a positive's, and above any threshold."""
     y = np.arange(n_rows) % 3 == 0
     scores = np.append(0.95, (rng.integers(1, 7, size=n_rows) + 2 * y)[1:] / 10)
+    scores[1:] += 0.003 * (rng.random(n_rows - 1) < 0.3)  # too near for rounding, or for a grid
     order = rng.permutation(n_rows)
-    return y[order].astype(int), scores[order]
+    return y[order].astype(int), scores[order].round(3)
 
 
 def pr_point(y: Array, scores: Array, t: float) -> tuple[float, float]:
@@ -109,6 +114,22 @@ pr_point_task = CodeTask(
                 lambda y, scores, t: pr_point(y, -scores, -t),
             ),
             (
+                "Your first number is the accuracy. Precision looks only at the flagged rows.",
+                lambda y, scores, t: (np.mean((scores >= t) == y), pr_point(y, scores, t)[1]),
+            ),
+            (
+                "Your second number is the false positive rate. Recall looks at the positives.",
+                lambda y, scores, t: (pr_point(y, scores, t)[0], np.mean(scores[y == 0] >= t)),
+            ),
+            (
+                "Your recall divides by all the rows. Divide by the number of positives.",
+                lambda y, scores, t: (pr_point(y, scores, t)[0], np.mean(y * (scores >= t))),
+            ),
+            (
+                "As an index, `y` picks rows 0 and 1 again and again. Use `y == 1`.",
+                lambda y, scores, t: (pr_point(y, scores, t)[0], np.mean(scores[y] >= t)),
+            ),
+            (
                 "Your first number is the false positive rate, which belongs to the ROC curve.",
                 lambda y, scores, t: (np.mean(scores[y == 0] >= t), pr_point(y, scores, t)[1]),
             ),
@@ -126,10 +147,15 @@ def _roc_points(y: Array, probabilities: Array) -> Array:
     return _roc(y, probabilities[:, 1])
 
 
+def _point_for_each_row(y: Array, probabilities: Array) -> Array:
+    counts = np.unique(probabilities[:, 1], return_counts=True)[1]
+    return _roc_points(y, probabilities).repeat([1, *counts[::-1]], axis=0)
+
+
 def _roc_cases(rng: np.random.Generator) -> Iterator[Case]:
     tiny = np.array([1, 0, 1, 0]), np.array([0.9, 0.7, 0.6, 0.2])
     for y, scores in [tiny, *(_patients(rng, 9) for _ in range(12))]:
-        yield {"y": y, "probabilities": np.column_stack([1 - scores, scores]).round(2)}
+        yield {"y": y, "probabilities": np.column_stack([1 - scores, scores]).round(3)}
 
 
 roc_points = CodeTask(
@@ -137,7 +163,8 @@ roc_points = CodeTask(
     title="Mend the ROC curve",
     points=2,
     hints=(
-        "Print `scores`. How many different values does it hold?",
+        "Try the first line on `np.array([[0.1, 0.9], [0.3, 0.7], [0.8, 0.2]])`. "
+        "How many different values can `scores` ever hold?",
         "`argmax` gives each row's predicted class. You want the probability of class 1.",
     ),
     moral="A ROC curve with a single corner nearly always means that labels went in.",
@@ -166,6 +193,26 @@ def roc_points(y, probabilities):
             ),
             ("The curve has lost its start at (0, 0).", lambda **case: _roc_points(**case)[1:]),
             (
+                "You go from the lowest score up. Start from the highest.",
+                lambda **case: np.vstack([(0, 0), _roc_points(**case)[:0:-1]]),
+            ),
+            (
+                "You do not flag a score that equals `t`, so the curve stops short. Use `>=`.",
+                lambda **case: np.vstack([(0, 0), _roc_points(**case)[:-1]]),
+            ),
+            (
+                "The lowest score already gives (1, 1), so you have that point twice.",
+                lambda **case: np.vstack([_roc_points(**case), (1, 1)]),
+            ),
+            (
+                "You round the scores, which merges points. Use them as they are.",
+                lambda y, probabilities: _roc_points(y, probabilities.round(1)),
+            ),
+            (
+                "Tied scores give the same point twice. Use each distinct score once.",
+                _point_for_each_row,
+            ),
+            (
                 "Your axes are swapped. The false positive rate comes first.",
                 lambda **case: _roc_points(**case)[:, ::-1],
             ),
@@ -183,6 +230,11 @@ def _pr_points(y: Array, scores: Array, pr_point: Any) -> tuple[Array, Array]:
 def _average_precision(**case: Any) -> float:
     precision, recall = _pr_points(**case)
     return float(precision[1:] @ np.diff(recall))
+
+
+def _area_over(thresholds: Array, y: Array, scores: Array, pr_point: Any) -> float:
+    precision, recall = np.array([pr_point(y, scores, t) for t in thresholds]).T
+    return float(precision @ np.diff(recall, prepend=0))
 
 
 def _area_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -220,10 +272,30 @@ average_precision = CodeTask(
                 lambda **case: _pr_points(**case)[0][:-1] @ np.diff(_pr_points(**case)[1]),
             ),
             (
-                "You go from the lowest threshold up, so recall falls. Start from the highest.",
-                lambda **case: (
-                    _pr_points(**case)[0][:0:-1] @ np.diff(_pr_points(**case)[1][:0:-1], prepend=0)
-                ),
+                # Summing by parts shows that these two slips always give the same number.
+                "Either you go from the lowest threshold up, or you swap precision and recall. "
+                "Start from the highest, and unpack the precision first.",
+                lambda **case: _area_over(np.unique(case["scores"]), **case),
+            ),
+            (
+                "You take the scores as the rows are stored. Sort them, from the highest down.",
+                lambda **case: _area_over(case["scores"], **case),
+            ),
+            (
+                "You try a grid of thresholds, which steps over close scores. Use the scores.",
+                lambda **case: _area_over(np.arange(95, -1, -1) / 100, **case),
+            ),
+            (
+                "You multiply by the whole recall. Use only its gain since the threshold before.",
+                lambda **case: np.dot(*_pr_points(**case)),
+            ),
+            (
+                "Your area is negative. The gain is the new recall minus the one before.",
+                lambda **case: -_average_precision(**case),
+            ),
+            (
+                "You divide by the number of thresholds. The gains add up to 1, so just sum.",
+                lambda **case: _average_precision(**case) / len(np.unique(case["scores"])),
             ),
             (
                 "You leave out the first step, from recall 0 to that of the highest threshold.",
@@ -242,17 +314,74 @@ def _screen(
     return t, *pr_point(y_test, s_test, t)
 
 
-def _screen_cases(rng: np.random.Generator) -> Iterator[Case]:
-    for n_rows, wanted in [(6, 0.5), *((12, w) for w in (0.5, 0.6, 0.75, 0.9) * 3), (12, 1.0)]:
+def _screen_cases(targets: tuple[float, ...], rng: np.random.Generator) -> Iterator[Case]:
+    for n_rows, wanted in [(6, targets[0]), *((12, wanted) for wanted in targets)]:
         (y_val, s_val), (y_test, s_test) = _patients(rng, n_rows), _patients(rng, n_rows)
         yield {
             "y_val": y_val,
             "s_val": s_val,
             "y_test": y_test,
-            "s_test": (s_test + 0.02).round(2),  # so that a threshold shows where it came from
+            "s_test": (s_test + 0.02).round(3),  # so that a threshold shows where it came from
             "wanted": wanted,
             "pr_point": pr_point,
         }
+
+
+def _judged_on_test(y_test: Array, s_test: Array, **case: Any) -> tuple[float, ...]:
+    on_test: Case = case | {"pr_point": lambda y, scores, t: pr_point(y_test, s_test, t)}
+    return _screen(y_test=y_test, s_test=s_test, **on_test)
+
+
+_SCREEN_MISTAKES: list[Mistake] = [
+    *_as_labels(_screen, "Choose among the scores themselves.", "s_val", "s_test"),
+    (
+        "You choose the threshold on the test rows, so their figures flatter you.",
+        lambda y_val, s_val, **case: _screen(case["y_test"], case["s_test"], **case),
+    ),
+    (
+        "You report the validation rows' figures. Report those of the test rows.",
+        lambda **case: _screen(**case | {"y_test": case["y_val"], "s_test": case["s_val"]}),
+    ),
+    (
+        "You take the lowest threshold that is enough, which flags everyone.",
+        lambda **case: _screen(**case, pick=min),
+    ),
+    (
+        "You ask for more than `wanted`. A recall that equals it is enough.",
+        lambda wanted, **case: _screen(**case, wanted=min(wanted + 1e-9, 1)),
+    ),
+    (
+        "Your threshold is right, but the precision must come before the recall.",
+        lambda **case: np.array(_screen(**case))[[0, 2, 1]],
+    ),
+    (
+        "Your three numbers are right, but the threshold must come first.",
+        lambda **case: np.roll(_screen(**case), -1),
+    ),
+    (
+        "You use `wanted` as the threshold. It is a recall, which the threshold must reach.",
+        lambda y_test, s_test, wanted, **_: (wanted, *pr_point(y_test, s_test, wanted)),
+    ),
+    (
+        "You take the first score that is enough, as the rows are stored. Sort them first.",
+        lambda **case: _screen(**case, pick=next),
+    ),
+    (
+        "You stop at the highest score, though its recall is too low. "
+        "The recall is the second of the pair, and must be `wanted` or more.",
+        lambda wanted, **case: _screen(**case, wanted=0),
+    ),
+    (
+        "You judge each threshold on the test rows. Use the validation rows for that.",
+        _judged_on_test,
+    ),
+]
+
+
+def _judge_screen(trial: Trial, rng: np.random.Generator) -> None:
+    # Full recall comes apart. A search with `>` finds nothing there, which would hide its mistake.
+    for targets in [(0.5, 0.6, 0.75, 0.9) * 3, (1.0,) * 3]:
+        Examples(partial(_screen_cases, targets), _screen, _SCREEN_MISTAKES)(trial, rng)
 
 
 screen = CodeTask(
@@ -267,29 +396,7 @@ screen = CodeTask(
     ),
     moral="The test recall may fall short of the target. That is the honest figure to report.",
     borrowed=rf"{_CURVES}|threshold_for_\w+",
-    judge=Examples(
-        _screen_cases,
-        _screen,
-        [
-            *_as_labels(_screen, "Choose among the scores themselves.", "s_val", "s_test"),
-            (
-                "You choose the threshold on the test rows, so their figures flatter you.",
-                lambda y_val, s_val, **case: _screen(case["y_test"], case["s_test"], **case),
-            ),
-            (
-                "You report the validation rows' figures. Report those of the test rows.",
-                lambda **case: _screen(**case | {"y_test": case["y_val"], "s_test": case["s_val"]}),
-            ),
-            (
-                "You take the lowest threshold that is enough, which flags everyone.",
-                lambda **case: _screen(**case, pick=min),
-            ),
-            (
-                "You ask for more than `wanted`. A recall that equals it is enough.",
-                lambda wanted, **case: _screen(**case, wanted=min(wanted + 1e-9, 1)),
-            ),
-        ],
-    ),
+    judge=_judge_screen,
 )
 
 TASKS: list[Task] = [pair_area, curve_input, pr_point_task, roc_points, average_precision, screen]

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from ensemble_lab._types import Array
 from ensemble_lab.tutor._examples import Case, Examples
 from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
+from ensemble_lab.tutor._trial import Trial
+from ensemble_lab.tutor._values import describe, same, shape_of
 
 _ANIMALS = np.array(["ant", "bee", "cat", "dog"])
 
@@ -26,6 +29,8 @@ rare_weight = NumberTask(
     mistakes={
         14: "That is the ratio of the two weights. They must also keep the total at 1,200.",
         15: "That gives the 80 rows the whole total. They get half of it.",
+        600: "That is the weight of all 80 rows together. Share it among them.",
+        1 / 15: "That is the class's share of the rows. A rare class needs a weight above 1.",
         0.536: "That is the weight of each of the other rows.",
         0.00625: "That makes the total 1. Keep it at 1,200.",
     },
@@ -108,7 +113,8 @@ def _score_cases(rng: np.random.Generator) -> Iterator[Case]:
     scores = np.array([[1.8, -0.9, -2.1], [-1.5, 0.2, 0.9], [-0.6, -0.1, -0.8]])
     yield {"scores": scores, "classes": _ANIMALS[:3]}
     for _ in range(12):
-        yield {"scores": (rng.permutation(32).reshape(8, 4) - 21.5) / 10, "classes": _ANIMALS}
+        scores = (rng.permutation(32).reshape(8, 4) - 21.5) / 10
+        yield {"scores": scores, "classes": rng.permutation(_ANIMALS)}
 
 
 most_confident_task = CodeTask(
@@ -142,6 +148,22 @@ def most_confident(scores, classes):
                 lambda scores, classes: most_confident(scores.clip(0), classes),
             ),
             (
+                "You take the lowest score. The highest wins.",
+                lambda scores, classes: most_confident(-scores, classes),
+            ),
+            (
+                "Gaps are right now, but where several say yes, the first of them still wins.",
+                lambda scores, classes: most_confident(np.where(scores > 0, 1, scores), classes),
+            ),
+            (
+                "You sort the classes. The columns follow `classes` as it is given.",
+                lambda scores, classes: most_confident(scores, np.sort(classes)),
+            ),
+            (
+                "You return the winning scores. Return the classes that they belong to.",
+                lambda scores, classes: scores.max(axis=1),
+            ),
+            (
                 "You return column numbers. Look them up in `classes`.",
                 lambda scores, classes: scores.argmax(axis=1),
             ),
@@ -158,6 +180,11 @@ def _tally(first: Array, second: Array, pairs: list[Any], n_classes: int) -> Arr
 
 def _wins(scores: Array, pairs: list[Any], n_classes: int) -> Array:
     return _tally(scores < 0, scores > 0, pairs, n_classes)
+
+
+def _first_to_win(scores: Array, pairs: list[Any], n_classes: int) -> list[int]:
+    matches = np.where(scores > 0, np.array(pairs)[:, 1], np.array(pairs)[:, 0]).tolist()
+    return [max(winners, key=winners.count) for winners in matches]
 
 
 def _pair_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -197,6 +224,26 @@ pair_vote = CodeTask(
                 lambda scores, **case: _tally(0 * scores, scores > 0, **case).argmax(axis=1),
             ),
             (
+                "You give a tie to the class that won a match first. Give it to the lowest.",
+                _first_to_win,
+            ),
+            (
+                "You assume an order for the columns. Read each one's classes from `pairs`.",
+                lambda pairs, **case: _wins(**case, pairs=sorted(pairs)).argmax(axis=1),
+            ),
+            (
+                "The wins carry over from row to row. Start each row's count at 0.",
+                lambda **case: _wins(**case).cumsum(axis=0).argmax(axis=1),
+            ),
+            (
+                "That is the winner's number of wins. Return which class it is.",
+                lambda **case: _wins(**case).max(axis=1),
+            ),
+            (
+                "You number the classes from 1. They start at 0.",
+                lambda **case: _wins(**case).argmax(axis=1) + 1,
+            ),
+            (
                 "You give a tie to the highest class number. Give it to the lowest.",
                 lambda **case: case["n_classes"] - 1 - _wins(**case)[:, ::-1].argmax(axis=1),
             ),
@@ -218,11 +265,10 @@ def _halves(target: Array) -> Array:
 
 
 def _one_vs_rest(
-    member: Any, X: Array, y: Array, X_new: Array, targets: Any, most_confident: Any,
-    weigh: Callable[[Array], Array] = _halves,
-) -> Array:  # fmt: skip
+    member: Any, X: Array, y: Array, X_new: Array, targets: Any, most_confident: Any
+) -> Array:
     classes = np.unique(y)
-    scores = [member(X, target, weigh(target), X_new) for target in targets(y, classes).T]
+    scores = [member(X, target, _halves(target), X_new) for target in targets(y, classes).T]
     return most_confident(np.column_stack(scores), classes)
 
 
@@ -239,6 +285,91 @@ def _whole_cases(rng: np.random.Generator) -> Iterator[Case]:
         }
 
 
+def _fault_in_call(target: Any, weights: Any, y: Array) -> str:
+    """What is wrong with the things that a member was given, if anything."""
+    if shape_of(target) != y.shape or set(np.asarray(target).tolist()) != {0, 1}:
+        return "A member's `target` must be one column of `targets`: a 0 or a 1 for each row."
+    if shape_of(weights) != y.shape or not (np.asarray(weights) > 0).all():
+        return "A member's `weights` must hold a number above 0 for each row of `X`."
+    return _fault_in_weights(np.asarray(target, dtype=int), np.asarray(weights, dtype=float), y)
+
+
+def _fault_in_weights(target: Array, weights: Array, y: Array) -> str:
+    def is_like(other: Array) -> bool:
+        return same(weights / weights.sum(), other / other.sum())
+
+    if is_like(_halves(target)):
+        return ""
+    if is_like(np.ones(len(y))):
+        return "Every row has the same weight, so the sub-problems are not balanced."
+    if is_like(1 / _halves(target)):
+        return "Your weights are the wrong way round. The smaller side needs the larger weight."
+    if is_like(_halves(np.unique(y, return_inverse=True)[1])):
+        return (
+            "You balance the classes once for all members. "
+            "Each member needs its own class against the rest."
+        )
+    rest, own = np.bincount(target, weights)
+    if same(own, rest):
+        return "The two sides have the same total. Share each total equally among its rows."
+    return f"A member's class weighs {own:.4g} in all, and the rest {rest:.4g}. Make them equal."
+
+
+def _watch_members(trial: Trial, case: Case) -> None:
+    """Look at what each member is given, since the winners alone seldom show what went wrong."""
+    calls = []
+
+    def member(X: Array, target: Array, weights: Array, X_new: Array) -> Array:
+        """Scores X_new, after training on X."""
+        calls.append(deepcopy((target, weights)))
+        return np.zeros(len(X_new))
+
+    try:
+        trial(**case | {"member": member})
+    finally:  # a bad call is named even if the function crashes later, since it may be the cause
+        for target, weights in calls:
+            if fault := _fault_in_call(target, weights, case["y"]):
+                raise trial.wrong(fault, target=describe(target), weights=describe(weights))
+
+
+def _picking(pick: Callable[[Array, Array], Array]) -> Callable[..., Array]:
+    return lambda most_confident, **case: _one_vs_rest(**case, most_confident=pick)
+
+
+_whole_examples = Examples(
+    _whole_cases,
+    _one_vs_rest,
+    [
+        (
+            "You turn the scores into yes and no before you compare them.",
+            _picking(lambda scores, classes: most_confident(scores > 0, classes)),
+        ),
+        (
+            "You return column numbers. Return the classes that they stand for.",
+            _picking(lambda scores, classes: scores.argmax(axis=1)),
+        ),
+        (
+            "That is the table of scores. Hand it to `most_confident`.",
+            _picking(lambda scores, classes: scores),
+        ),
+        (
+            "You look the winners up in `y`. Give `most_confident` each class once.",
+            lambda **case: case["y"][_picking(lambda scores, _: scores.argmax(axis=1))(**case)],
+        ),
+        (
+            "Your members score the training rows. Have them score `X_new`.",
+            lambda **case: _one_vs_rest(**case | {"X_new": case["X"]}),
+        ),
+    ],
+)
+
+
+def _judge_whole(trial: Trial, rng: np.random.Generator) -> None:
+    for case in itertools.islice(_whole_cases(rng), 2):
+        _watch_members(trial, case)
+    _whole_examples(trial, rng)
+
+
 one_vs_rest = CodeTask(
     name="10_one_vs_rest",
     title="Balanced one-vs-rest, whole",
@@ -251,33 +382,7 @@ one_vs_rest = CodeTask(
     ),
     moral="Any learner that can tell two classes apart, with some confidence, can now tell many.",
     borrowed=r"OneVsRestClassifier\.\w+",
-    judge=Examples(
-        _whole_cases,
-        _one_vs_rest,
-        [
-            (
-                "Every row has the same weight, so the sub-problems are not balanced.",
-                lambda **case: _one_vs_rest(**case, weigh=lambda target: np.ones(len(target))),
-            ),
-            (
-                "Your weights are the wrong way round. The smaller side needs the larger weight.",
-                lambda **case: _one_vs_rest(**case, weigh=lambda target: 1 / _halves(target)),
-            ),
-            (
-                "You balance the classes once for all members. "
-                "Each member needs its own class against the rest.",
-                lambda **case: _one_vs_rest(
-                    **case, weigh=lambda _: _halves(np.unique(case["y"], return_inverse=True)[1])
-                ),
-            ),
-            (
-                "You turn the scores into yes and no before you compare them.",
-                lambda most_confident, **case: _one_vs_rest(
-                    **case, most_confident=lambda scores, names: most_confident(scores > 0, names)
-                ),
-            ),
-        ],
-    ),
+    judge=_judge_whole,
 )
 
 TASKS: list[Task] = [
