@@ -1,9 +1,11 @@
 """For each code task: a right answer written unlike the solution, and realistic wrong ones.
 
-Each wrong answer stands under a phrase that its feedback must hold.
+Each wrong answer stands under a phrase that its feedback must hold. An answer in `CRASHING`
+stands under a phrase that the error on show must hold.
 """
 
 import itertools
+import math
 import statistics
 from collections import Counter
 
@@ -11,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-RIGHT, WRONG = {}, {}
+RIGHT, WRONG, CRASHING = {}, {}, {}
 
 
 def right(task):
@@ -32,12 +34,32 @@ WRONG["01_plurality"] = {
     "largest label": lambda votes: [max(statistics.multimode(column)) for column in votes.T],
     "happens to put them": lambda votes: [max(set(c), key=c.count) for c in votes.T.tolist()],
     "number of votes": lambda votes: stats.mode(votes).count,
+    "the voter who gave": lambda votes: [column.argmax() for column in votes.T],
+    "0 and 1 only": lambda votes: (2 * votes.sum(0) > len(votes)).astype(int),
+    "0, 1 and 2 only": lambda votes: np.argmax([(votes == k).sum(0) for k in range(3)], 0),
+    "as there are voters": lambda v: np.argmax([(v == k).sum(0) for k in range(len(v))], 0),
+    "stops one short": lambda v: np.argmax([(v == k).sum(0) for k in range(v.max() or 1)], 0),
 }
 
 RIGHT["01_crowd_error"] = lambda n, e: (
     stats.binom.sf(n / 2, n, e) + stats.binom.pmf(n / 2, n, e) / 2
 )
+
+
+def plus_tie(tie):
+    return lambda n, e: stats.binom.sf(n // 2, n, e) + (0 if n % 2 else tie(n // 2, e) / 2)
+
+
 WRONG["01_crowd_error"] = {
+    "one way to tie": plus_tie(lambda h, e: (e - e * e) ** h),
+    "who are right": plus_tie(lambda h, e: math.comb(2 * h, h) * e**h),
+    "You subtract": plus_tie(lambda h, e: -stats.binom.pmf(h, 2 * h, e)),
+    "keep only the tie": lambda n, e: (
+        stats.binom.pmf(n / 2, n, e) / 2 or stats.binom.sf(n / 2, n, e)
+    ),
+    "majority is right": lambda n, e: RIGHT["01_crowd_error"](n, 1 - e),
+    "percentage": lambda n, e: RIGHT["01_crowd_error"](n, e) * 100,
+    "You round": lambda n, e: round(RIGHT["01_crowd_error"](n, e), 3),
     "still counts as a right": lambda n, e: stats.binom.sf(n // 2, n, e),
     "every tie counts as wrong": lambda n, e: stats.binom.sf(np.ceil(n / 2) - 1, n, e),
     "cannot tie": lambda n, e: stats.binom.sf(n // 2, n, e) + stats.binom.pmf(n // 2, n, e) / 2,
@@ -47,6 +69,10 @@ RIGHT["01_voters_needed"] = lambda e, t, f: next(n for n in itertools.count(1, 2
 WRONG["01_voters_needed"] = {
     "stop just short": lambda e, t, f: [f(n, e) <= t for n in range(1, 999)].index(True),
     "never try a single voter": lambda e, t, f: next(n for n in range(3, 999, 2) if f(n, e) <= t),
+    "no voters": lambda e, t, f: next(n for n in range(999) if f(n, e) <= t),
+    "the target. It needs": lambda e, t, f: next(n for n in range(1, 999) if f(n, t) <= t),
+    "not `if`": lambda e, t, f: 2 if f(1, e) > t else 1,
+    "every voter errs": lambda e, t, f: next(n for n in range(1, 999) if e**n <= t),
     "exactly meets": lambda e, t, f: next(n for n in range(1, 999) if f(n, e) < t),
     "not its size": lambda e, t, f: next(f(n, e) for n in range(1, 999) if f(n, e) <= t),
 }
@@ -64,7 +90,24 @@ def last_of_the_best_trios(predictions, truth, plurality):
     )
 
 
+def picker(loss, teams=itertools.combinations):
+    return lambda p, t, vote: min(
+        teams(range(len(p)), 3), key=lambda trio: loss(p[trio, :], t, vote).sum()
+    )
+
+
 WRONG["01_best_trio"] = {
+    "same classifier twice": picker(
+        lambda team, t, vote: vote(team) != t, itertools.combinations_with_replacement
+    ),
+    "two members are wrong": picker(lambda team, t, _: (team == t).sum(0) < 2),
+    "labels' distance": picker(lambda team, t, vote: abs(vote(team) - t)),
+    "from 1": lambda *given: [m + 1 for m in pd.Series(trio_scores(*given)).idxmax()],
+    "place in your list": lambda *given: pd.Series(trio_scores(*given)).argmax(),
+    "number of mistakes": lambda p, t, vote: len(t) - max(trio_scores(p, t, vote).values()),
+    "team's predictions": lambda p, *rest: p[pd.Series(trio_scores(p, *rest)).idxmax(), :],
+    "the first team": lambda *given: min(trio_scores(*given)),
+    "the last team": lambda *given: max(trio_scores(*given)),
     "lowest errors of their own": lambda p, t, _: sorted(
         sorted(range(len(p)), key=lambda m: (p[m] != t).sum())[:3]
     ),
@@ -75,6 +118,9 @@ RIGHT["02_leaf_label"] = lambda y, weights: pd.Series(weights).groupby(y).sum().
 WRONG["02_leaf_label"] = {
     "ignore their weights": lambda y, weights: stats.mode(y).mode,
     "comes first in `y`": lambda y, w: pd.Series(w).groupby(y, sort=False).sum().idxmax(),
+    "lightest class": lambda y, weights: np.argmin(np.bincount(y, weights)),
+    "average the labels": lambda y, weights: round(y @ weights / weights.sum()),
+    "whole numbers": lambda y, weights: np.bincount(y, weights // 1).argmax(),
     "single heaviest row": lambda y, weights: y[np.argmax(weights)],
     "place in the list": lambda y, weights: pd.Series(weights).groupby(y).sum().argmax(),
 }
@@ -83,6 +129,10 @@ RIGHT["02_thresholds"] = lambda x: [(a + b) / 2 for a, b in itertools.pairwise(s
 WRONG["02_thresholds"] = {
     "Drop repeats": lambda x: [(a + b) / 2 for a, b in itertools.pairwise(sorted(x))],
     "sort the midpoints": lambda x: np.unique((x[1:] + x[:-1]) / 2),
+    "drop repeated thresholds": lambda x: sorted(
+        {sum(p) / 2 for p in itertools.pairwise(sorted(x))}
+    ),
+    "not `//`": lambda x: [(a + b) // 2 for a, b in itertools.pairwise(sorted(set(x)))],
     "changes `x`": lambda x: x.sort() or (x[1:] + x[:-1]) / 2,
 }
 
@@ -97,7 +147,24 @@ def walker(side):
 
 
 RIGHT["02_follow"] = walker(lambda v, t, gap: "left" if v <= t else "right" if v > t else gap)
+
+
+def stopping_at_a_gap(tree, row):
+    if not isinstance(tree, dict):
+        return tree
+    if np.isnan(value := row[tree["feature"]]):
+        return tree["missing"]
+    return stopping_at_a_gap(tree["left" if value <= tree["threshold"] else "right"], row)
+
+
 WRONG["02_follow"] = {
+    "sides are swapped": walker(lambda v, t, gap: "right" if v <= t else "left" if v > t else gap),
+    "name of a side": stopping_at_a_gap,
+    "the first value": lambda tree, row: RIGHT["02_follow"](tree, [row[0]] * 3),
+    "feature's number": lambda tree, row: RIGHT["02_follow"](tree, range(3)),
+    "anywhere in the row": lambda tree, row: RIGHT["02_follow"](
+        tree, [np.nan] * 3 if np.isnan(row).any() else row
+    ),
     "always go right": walker(
         lambda v, t, gap: gap if v is None else "left" if v <= t else "right"
     ),
@@ -118,10 +185,38 @@ def stump_costs(X, y, weights, thresholds, leaf_label):
 
 
 RIGHT["02_best_stump"] = lambda *given: list(stump_costs(*given)[::-1].idxmin())
+
+
+def searcher(cost):
+    def answer(X, y, w, thresholds, _):
+        sides = {(f, t): x <= t for f, x in enumerate(X.T) for t in thresholds(x)}
+        return min(sides, key=lambda stump: cost(y, w, sides[stump], ~sides[stump]))
+
+    return answer
+
+
+def weighted_gini(y, w):
+    return w.sum() * (1 - ((np.bincount(y, w) / w.sum()) ** 2).sum())
+
+
+CRASHING["02_best_stump"] = {
+    "one feature's values": lambda X, y, w, ts, leaf: ts(X),
+    "has no rows": lambda X, y, w, ts, leaf: stump_costs(X, y, w, np.unique, leaf),
+    "differ in length": lambda X, y, w, ts, leaf: leaf(y[X[:, 0] <= 1.5], w),
+}
 WRONG["02_best_stump"] = {
+    "Gini": searcher(lambda y, w, *sides: sum(weighted_gini(y[s], w[s]) for s in sides)),
+    "commonest class": lambda X, y, w, ts, leaf: stump_costs(
+        X, y, w, ts, lambda y, w: leaf(y, w**0)
+    ).idxmin(),
+    "always says 0": searcher(lambda y, w, left, right: w[y != right].sum()),
+    "left side only": searcher(lambda y, w, s, _: w[s].sum() - np.bincount(y[s], w[s]).max()),
+    "the last stump": lambda *given: stump_costs(*given).index[-1],
+    "never try the last feature": lambda X, *rest: stump_costs(X[:, :-1], *rest).idxmin(),
+    "the lowest cost, not": lambda *given: stump_costs(*given).min(),
     "ignore the weights": lambda X, y, w, *helpers: stump_costs(X, y, w**0, *helpers).idxmin(),
     "only the first feature": lambda X, *rest: stump_costs(X[:, :1], *rest).idxmin(),
-    "differs on this input": lambda X, y, w, ts, leaf: stump_costs(
+    "first threshold": lambda X, y, w, ts, leaf: stump_costs(
         X, y, w, lambda x: ts(x)[1:], leaf
     ).idxmin(),
     "highest cost": lambda *given: stump_costs(*given).idxmax(),
@@ -130,6 +225,8 @@ WRONG["02_best_stump"] = {
 RIGHT["03_draw_bag"] = lambda n, rng: sorted(int(rng.random() * n) for _ in range(n))
 WRONG["03_draw_bag"] = {
     "without replacement": lambda n, rng: rng.permutation(n),
+    "a single value": lambda n, rng: rng.integers(n),
+    "repeats kept": lambda n, rng: np.unique(rng.integers(n, size=n)),
     "never drew row 5": lambda n, rng: rng.integers(0, n - 1, n),
     "does not exist": lambda n, rng: rng.integers(1, n + 1, n),
     "not `np.random`": lambda n, rng: np.random.default_rng().integers(n, size=n),
@@ -148,6 +245,9 @@ def by_class(y, rng, size=min, replace=True):
 RIGHT["03_balanced_bag"] = lambda y, rng: rng.permutation(by_class(y, rng).index).tolist()
 WRONG["03_balanced_bag"] = {
     "without replacement": lambda y, rng: by_class(y, rng, replace=False).index.to_numpy(),
+    "several parts": lambda y, rng: [rng.choice(np.flatnonzero(y == c), 2) for c in set(y)],
+    "hold 4 rows: 2 from each": lambda y, rng: rng.choice(np.flatnonzero(y == 0), 2),
+    "all the rows of class 0": lambda y, rng: by_class(y[:6], rng).index.to_numpy(),
     "Go by the rarest": lambda y, rng: by_class(y, rng, size=max).index.to_numpy(),
     "return the labels": lambda y, rng: by_class(y, rng).to_numpy(),
     "rows of each class": lambda y, rng: rng.choice(len(y), len(by_class(y, rng))),
@@ -167,6 +267,12 @@ WRONG["03_mean_probabilities"] = {
     "only over the members that saw it": lambda ps, seen, n: (
         framed(ps, seen).groupby(level=0).mean()
     ),
+    "number of classes": lambda ps, seen, n: framed(ps, seen).groupby(level=0).sum() / n,
+    "Only the first member": lambda ps, seen, n: ps[0] @ np.eye(n)[seen[0]] / len(ps),
+    "land on the last": lambda ps, seen, n: np.mean(
+        [np.pad(p, [(0, 0), (n - p.shape[1], 0)]) for p in ps], 0
+    ),
+    "winning classes": lambda ps, seen, n: framed(ps, seen).groupby(level=0).sum().idxmax(axis=1),
     "This is the sum": lambda ps, seen, n: framed(ps, seen).groupby(level=0).sum(),
     "still land on the first": lambda ps, seen, n: np.mean(
         [np.pad(p, [(0, 0), (0, n - p.shape[1])]) for p in ps], 0
@@ -194,7 +300,22 @@ def bagger(fit_all):
     return answer
 
 
+CRASHING["03_bagged_probabilities"] = {
+    "not fitted yet": bagger(lambda X, y, n, new, draw: [new() for _ in n]),
+    "2-D table first": bagger(lambda X, y, n, new, draw: [new().fit(y, X) for _ in n]),
+    "TypeError: draw() takes": bagger(lambda X, y, n, new, draw: draw(len(y))),
+    "'function' object": bagger(lambda X, y, n, new, draw: [new.fit(X, y) for _ in n]),
+    "from predict_proba": lambda X, y, *rest: rest[-1]([y], [np.unique(y)], 3),
+    "own classes_": lambda X, y, *rest: rest[-1]([np.eye(2)], [np.unique(y)], 3),
+    "too few for class 2": lambda X, y, *rest: rest[-1]([np.eye(3)], [np.unique(y)], y.max()),
+}
 WRONG["03_bagged_probabilities"] = {
+    "a whole bag": bagger(
+        lambda X, y, n, new, draw: [new().fit(X[b], y[b]) for _ in n for b in [np.unique(draw())]]
+    ),
+    "inside the loop": lambda X, y, X_new, n, *rest: with_one_reused_member(X, y, X_new, 1, *rest),
+    "the training rows": lambda X, y, X_new, *rest: with_one_reused_member(X, y, X, *rest),
+    "This is the sum": lambda *given: with_one_reused_member(*given) * given[3],
     "all of `X`": bagger(lambda X, y, n, new, draw: [new().fit(X, y) for _ in n]),
     "a bag of their own": bagger(
         lambda X, y, n, new, draw: [new().fit(X[b], y[b]) for b in [draw()] * len(n)]
@@ -212,6 +333,12 @@ WRONG["04_offered_features"] = {
     "random subspace": lambda s, P, F, rng: rng.permuted(
         np.tile(rng.permutation(P)[:F], (s, 1)), axis=1
     ),
+    "never offered together": lambda s, P, F, rng: (
+        (rng.integers(P, size=(s, 1)) + np.arange(F)) % P
+    ),
+    "do not seed another": lambda s, P, F, rng: [
+        np.random.default_rng(0).choice(P, F, replace=False) for _ in range(s)
+    ],
     "first `n_drawn`": lambda s, P, F, rng: [rng.permutation(F) for _ in range(s)],
     "same feature twice": lambda s, P, F, rng: rng.integers(P, size=(s, F)),
 }
@@ -222,7 +349,27 @@ def tally(predictions, may_vote):
 
 
 RIGHT["04_oob_vote"] = lambda p, bag: np.where(bag.all(0), -1, tally(p, ~bag).argmax(0))
+
+
+def voter(decide, nobody=-1):
+    return lambda p, bag: [
+        nobody if bag[:, row].all() else decide(p[~bag[:, row], row]) for row in range(p.shape[1])
+    ]
+
+
 WRONG["04_oob_vote"] = {
+    "gets NaN": voter(lambda votes: stats.mode(votes).mode, nobody=np.nan),
+    "largest label": voter(lambda votes: max(statistics.multimode(votes))),
+    "place among": voter(lambda votes: pd.Series(votes).value_counts().sort_index().argmax()),
+    "number of votes, not its": voter(lambda votes: stats.mode(votes).count),
+    "average the labels": voter(lambda votes: round(votes.mean())),
+    "to be no votes": voter(lambda votes: stats.mode(votes).mode if votes.sum() else -1),
+    "Use `~in_bag`": lambda p, bag: [
+        stats.mode(p[1 - bag[:, row], row]).mode for row in range(p.shape[1])
+    ],
+    "blank out": lambda p, bag: stats.mode(np.where(bag, 0, p)).mode,
+    "one vote for each tree": lambda p, bag: RIGHT["04_oob_vote"](p.T, bag.T),
+    "the number of trees": lambda p, bag: RIGHT["04_oob_vote"](p, bag)[: len(p)],
     "did see the row": lambda p, bag: np.where(bag.any(0), tally(p, bag).argmax(0), -1),
     "Every tree votes": lambda p, bag: tally(p, True).argmax(0),
     "gets class 0": lambda p, bag: tally(p, ~bag).argmax(0),
@@ -244,6 +391,9 @@ RIGHT["04_shuffle_together"] = shuffler(
 WRONG["04_shuffle_together"] = {
     "tears the group apart": shuffler(lambda block, rng: rng.permuted(block, axis=0)),
     "lost some of its values": shuffler(lambda block, rng: rng.choice(block, len(block))),
+    "same few orders": shuffler(lambda block, rng: np.roll(block, rng.integers(len(block)), 0)),
+    "returns None": shuffler(lambda block, rng: rng.shuffle(block)),
+    "along each row": shuffler(lambda block, rng: rng.permutation(block, axis=1)),
     "changes `X`": shuffler(lambda block, rng: rng.permutation(block), in_place=True),
     "outside the group": lambda X, columns, rng: rng.permutation(X),
     "Nothing moved": lambda X, columns, rng: rng.shuffle(X[:, columns]) or X,
@@ -252,12 +402,24 @@ WRONG["04_shuffle_together"] = {
 
 def scorer(score):
     return lambda candidates, grow, y, vote: np.array(
-        [score(vote(*grow(F)), y) for F in candidates]
+        [score(vote(*grow(F=F)), y) for F in candidates]
     )
 
 
 RIGHT["04_oob_errors"] = scorer(lambda votes, y: 1 - (votes == y).sum() / (votes != -1).sum())
+CRASHING["04_oob_errors"] = {
+    "arguments swapped": lambda Fs, grow, y, vote: vote(*grow(Fs[0])[::-1]),
+    "one of the candidates": lambda Fs, grow, y, vote: [grow(F) for F in range(len(Fs))],
+}
 WRONG["04_oob_errors"] = {
+    "percentages": lambda *given: RIGHT["04_oob_errors"](*given) * 100,
+    "did see each row": lambda Fs, grow, y, vote: RIGHT["04_oob_errors"](
+        Fs, grow, y, lambda p, bag: vote(p, ~bag)
+    ),
+    "sort the candidates": lambda Fs, *rest: RIGHT["04_oob_errors"](sorted(Fs), *rest),
+    "only the first": lambda Fs, *rest: RIGHT["04_oob_errors"](Fs[:1], *rest),
+    "best candidate": lambda Fs, *rest: Fs[RIGHT["04_oob_errors"](Fs, *rest).argmin()],
+    "lowest error": lambda *given: RIGHT["04_oob_errors"](*given).min(),
     "count as mistakes": scorer(lambda votes, y: (votes != y).mean()),
     "still divide by": scorer(lambda votes, y: ((votes != y) & (votes >= 0)).mean()),
     "the accuracy": scorer(lambda votes, y: (votes == y)[votes >= 0].mean()),

@@ -16,7 +16,7 @@ from ensemble_lab.tutor._draws import (
 from ensemble_lab.tutor._examples import Case, Examples
 from ensemble_lab.tutor._tasks import ChoiceTask, CodeTask, NumberTask, Task
 from ensemble_lab.tutor._trial import Trial
-from ensemble_lab.tutor._values import describe, same
+from ensemble_lab.tutor._values import describe, same, shape_of
 
 seen_at_all = NumberTask(
     name="03_seen_at_all",
@@ -36,6 +36,9 @@ seen_at_all = NumberTask(
         1
         - np.exp(-2): "That uses 1/e, the limit for a large table. Five rows have an exact answer.",
         1 - 0.8**2: "That counts one draw for each bag. A bag makes five.",
+        0.4: "That adds 1/5 for each bag. A bag makes five draws, and their chances do not add.",
+        2 * (1 - 0.8**5): "A chance cannot exceed 1. Adding counts a row in both bags twice.",
+        1 - (1 - 0.8**5) ** 2: "That is the chance that at least one bag leaves the row out.",
     },
 )
 
@@ -44,7 +47,7 @@ who_gains = ChoiceTask(
     title="Who gains from bagging?",
     points=1,
     hints=(
-        "Bagging removes one part of the error and leaves the other. Which one does it remove?",
+        "Bagging shrinks one part of the error and leaves the other. Which one does it shrink?",
         "Look for the model whose predictions depend most on which rows it was given.",
     ),
     moral="Bagging averages variance away, so it needs a member that has some to lose.",
@@ -62,11 +65,25 @@ who_gains = ChoiceTask(
 _NO_REPEATS = "Your bags have no repeats: this samples without replacement."
 
 
+def _require_size(trial: Trial, draws: list[Any], size: int, reason: str) -> None:
+    for draw in draws:
+        shape = shape_of(draw)
+        if shape == (size,):
+            continue
+        if shape == ():
+            message = f"You return a single value. A bag is an array of {size} row numbers."
+        elif shape is None or len(shape) > 1:
+            message = "Your bag is made of several parts. Join them into one 1-D array."
+        else:
+            message = f"Your bag has length {shape[0]}. It should hold {size} rows: {reason}."
+        raise trial.wrong(message, yours=describe(draw))
+
+
 def _judge_bags(trial: Trial, rng: np.random.Generator) -> None:
     for n_rows in (6, int(rng.integers(7, 15))):
-        bags = as_indices(
-            trial, draw_many(trial, rng, 400, n_rows=n_rows), (n_rows,), n_rows, "row"
-        )
+        draws = draw_many(trial, rng, 400, n_rows=n_rows)
+        _require_size(trial, draws, n_rows, "as many as the table, with any repeats kept")
+        bags = as_indices(trial, draws, (n_rows,), n_rows, "row")
         if not has_repeats(bags).any():
             raise trial.wrong(_NO_REPEATS, yours=describe(bags[0]))
         require_variety(trial, bags)
@@ -107,16 +124,25 @@ def _judge_balanced_bags(trial: Trial, rng: np.random.Generator) -> None:
         if np.shape(draws[0]) == (len(sizes) * sizes.max(),):
             message = "You draw as many from each class as the largest has. Go by the rarest."
             raise trial.wrong(message, yours=describe(draws[0]))
-        bags = as_indices(trial, draws, (len(sizes) * sizes.min(),), len(y), "row")
-        _require_balance(trial, bags, y, sizes.min())
+        each = int(sizes.min())
+        reason = f"{each} from each of the {len(sizes)} classes that occur in `y`"
+        _require_size(trial, draws, len(sizes) * each, reason)
+        bags = as_indices(trial, draws, (len(sizes) * each,), len(y), "row")
+        _require_balance(trial, bags, y, each)
         require_variety(trial, bags)
         for label in np.unique(y):
-            if not has_repeats(bags[y[bags] == label].reshape(len(bags), -1)).any():
-                message = (
-                    f"Your rows of class {label} never repeat: this samples without replacement."
-                )
-                raise trial.wrong(message, yours=describe(bags[0]))
+            if fault := _class_fault(bags, y, label):
+                raise trial.wrong(fault, yours=describe(bags[0]))
         require_fairness(trial, bags, 1 / (len(sizes) * sizes[numbers]), "row")
+
+
+def _class_fault(bags: Array, y: Array, label: int) -> str:
+    drawn = bags[y[bags] == label].reshape(len(bags), -1)
+    if not has_repeats(drawn).any():
+        return f"Your rows of class {label} never repeat: this samples without replacement."
+    if len(missed := np.setdiff1d(np.flatnonzero(y == label), drawn)):
+        return f"No bag ever holds row {missed[0]}. Draw from all the rows of class {label}."
+    return ""
 
 
 def _require_balance(trial: Trial, bags: Array, y: Array, each: int) -> None:
@@ -161,6 +187,13 @@ def _spread_out(
 
 def mean_probabilities(probabilities: list[Array], seen: list[Array], n_classes: int) -> Array:
     """A right version of your `mean_probabilities`."""
+    for table, classes in zip(probabilities, seen, strict=True):
+        if np.ndim(table) != 2:
+            raise ValueError("probabilities should be a list of tables from predict_proba.")
+        if np.shape(table)[1:] != np.shape(classes):
+            raise ValueError("seen should hold each member's own classes_, one for each column.")
+        if max(classes) >= n_classes:
+            raise ValueError(f"n_classes is {n_classes}, too few for class {max(classes)}.")
     return _spread_out(probabilities, seen, n_classes).mean(axis=0)
 
 
@@ -231,6 +264,24 @@ def mean_probabilities(probabilities, seen, n_classes):
                 "This is the sum. Divide by the number of members.",
                 lambda **case: _spread_out(**case).sum(axis=0),
             ),
+            (
+                "You divide by the number of classes. Divide by the number of members.",
+                lambda **case: _spread_out(**case).sum(axis=0) / case["n_classes"],
+            ),
+            (
+                "Only the first member is counted. Is your `return` inside the loop?",
+                lambda **case: _spread_out(**case)[0] / len(case["seen"]),
+            ),
+            (
+                "A member's columns now land on the last classes, not on the ones that it saw.",
+                lambda probabilities, seen, n_classes: mean_probabilities(
+                    probabilities, [np.arange(n_classes)[-len(c) :] for c in seen], n_classes
+                ),
+            ),
+            (
+                "You return the winning classes. The task asks for the probabilities.",
+                lambda **case: mean_probabilities(**case).argmax(axis=1),
+            ),
         ],
     ),
 )
@@ -240,8 +291,15 @@ class _Member:
     """A stand-in classifier whose probabilities betray exactly which rows it was fitted on."""
 
     def fit(self, X: Array, y: Array) -> "_Member":
+        if np.ndim(X) != 2 or np.ndim(y) != 1:
+            raise ValueError("fit(X, y) takes a 2-D table first, and then its 1-D labels.")
         self.X, self.y, self.classes_ = np.array(X), np.array(y), np.unique(y)
         return self
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("X", "y", "classes_"):
+            raise AttributeError("This member is not fitted yet. Call its fit(X, y) first.")
+        raise AttributeError(f"A member has fit, predict_proba and classes_, but no {name}.")
 
     def predict_proba(self, X: Array) -> Array:
         closeness = 1 / (1 + np.abs(np.asarray(X)[:, None] - self.X).sum(axis=2))
@@ -274,20 +332,24 @@ def _judge_one_ensemble(
         return bags[-1].copy()
 
     class Member(_Member):
-        """Gives a new, unfitted classifier at each call."""
-
         def fit(self, X: Array, y: Array) -> _Member:
             fits.append(_Member().fit(X, y))
             return super().fit(X, y)
 
-    helpers = {"new_member": Member, "draw": draw, "mean_probabilities": mean_probabilities}
+    def new_member() -> _Member:
+        """Gives a new, unfitted classifier at each call."""
+        return Member()
+
+    for helper in (draw, new_member, Member.fit):
+        helper.__qualname__ = helper.__name__  # the name that Python's own errors show
+    helpers = {"new_member": new_member, "draw": draw, "mean_probabilities": mean_probabilities}
     result = trial(X=X, y=y, X_new=X_new, n_members=n_members, **helpers)
     if fault := _training_fault(fits, bags, X, y, n_members):
         raise trial.wrong(fault)
     answers = [member.predict_proba(X_new) for member in fits], [member.classes_ for member in fits]
     expected = mean_probabilities(*answers, y.max() + 1)
     if not same(result, expected):
-        message = _voting_fault(result, expected, _spread_out(*answers, y.max() + 1))
+        message = _voting_fault(result, expected, _spread_out(*answers, y.max() + 1), len(X))
         raise trial.wrong(
             message,
             bags=describe(np.array(bags)),
@@ -300,12 +362,15 @@ def _training_fault(
     fits: list[_Member], bags: list[Array], X: Array, y: Array, n_members: int
 ) -> str:
     if len(fits) != n_members:
-        return f"You fit {len(fits)} members, and the task asks for {n_members}."
+        cause = " Is your `return` inside the loop?" if len(fits) == 1 else ""
+        return f"The task asks for {n_members} members, and you fit {len(fits)}.{cause}"
     if all(same(member.X, X) for member in fits):
         return "Every member is fitted on all of `X`, so they are copies. Fit each on its own bag."
     if len(bags) < n_members:
         return "Your members do not each get a bag of their own. Call `draw()` once for each."
     for member in fits:
+        if len(member.X) != len(X):
+            return "A member is not fitted on a whole bag. Keep all its rows, with the repeats."
         if not any(_rows(member.X, member.y) == _rows(X[bag], y[bag]) for bag in bags):
             return (
                 "A member's labels do not belong to its rows. Index `X` and `y` with the same bag."
@@ -318,13 +383,17 @@ def _rows(X: Array, y: Array) -> list[list[float]]:
     return sorted(np.column_stack([X, y]).tolist())
 
 
-def _voting_fault(result: Any, expected: Array, answers: Array) -> str:
+def _voting_fault(result: Any, expected: Array, answers: Array, n_rows: int) -> str:
     if same(result, answers[-1]):
         return (
             "Only the last member is heard. If you refit one object, it forgets the earlier bags."
         )
     if same(result, expected.argmax(axis=1)):
         return "You return the winning classes. The task asks for the probabilities."
+    if same(result, answers.sum(axis=0)):
+        return "This is the sum. Divide by the number of members."
+    if shape_of(result) == (n_rows, expected.shape[1]):
+        return "You predict the training rows. The task asks about the rows of `X_new`."
     return (
         "The members are fitted rightly, "
         "but this is not the mean of their probabilities for `X_new`."

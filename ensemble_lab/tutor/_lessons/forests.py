@@ -39,6 +39,10 @@ forest_variance = NumberTask(
         0.3: "That is the trees' own part. Add the shared part, which no averaging removes.",
         3.1: "You have swapped r and 1 − r. It is the shared part that stays.",
         5.2: "You have squared the 4, but it is already the variance.",
+        4.0: "That is one tree's variance. Averaging shrinks the part that the trees do not share.",
+        0.325: "That is the share of one tree's variance that remains. Multiply it by σ².",
+        0.65: "You use σ, which is 2. The formula needs the variance, σ².",
+        1.3**0.5: "That is the standard deviation. The task asks for the variance.",
     },
 )
 
@@ -77,17 +81,25 @@ def _judge_offers(trial: Trial, rng: np.random.Generator) -> None:
         if offers.max() < n_drawn:
             message = "You draw from the first `n_drawn` features only. Draw from all `n_features`."
             raise trial.wrong(message, yours=describe(offers[0]))
+        require_variety(trial, offers)
         if (np.sort(offers) == np.sort(offers[:, :1])).all():
             message = "Every split is still offered the same features. That is a random subspace."
             raise trial.wrong(message, yours=describe(offers[0]))
-        require_variety(trial, offers)
         require_fairness(trial, offers, np.full(n_features, 1 / n_features), "feature")
-        if not (offers[:, 0, :, None] == offers[:, 1, None, :]).any():
-            message = (
-                "A feature is never offered twice running. "
-                "Each split draws from all of them afresh."
-            )
-            raise trial.wrong(message, yours=describe(offers[0]))
+        if fault := _pattern_in(offers, n_features):
+            raise trial.wrong(fault, yours=describe(offers[0]))
+
+
+def _pattern_in(offers: Array, n_features: int) -> str:
+    """A tie between draws that should be independent, from split to split or within a split."""
+    if not (offers[:, 0, :, None] == offers[:, 1, None, :]).any():
+        return "A feature is never offered twice running. Each split draws from all of them afresh."
+    together = np.zeros((n_features, n_features), bool)
+    together[offers[..., :, None], offers[..., None, :]] = True
+    if not together.all():
+        one, other = np.argwhere(~together)[0]
+        return f"Features {one} and {other} are never offered together. Any set should be possible."
+    return ""
 
 
 offered_features = CodeTask(
@@ -108,7 +120,7 @@ def offered_features(n_splits, n_features, n_drawn, rng):
 )
 
 
-def _vote_where(predictions: Array, may_vote: Array, nobody: int = -1) -> Array:
+def _vote_where(predictions: Array, may_vote: Array, nobody: float = -1) -> Array:
     columns = zip(np.transpose(predictions), np.transpose(may_vote), strict=True)
     return np.array(
         [np.bincount(votes[may]).argmax() if may.any() else nobody for votes, may in columns]
@@ -117,7 +129,9 @@ def _vote_where(predictions: Array, may_vote: Array, nobody: int = -1) -> Array:
 
 def oob_vote(predictions: Array, in_bag: Array) -> Array:
     """A right version of your `oob_vote`."""
-    return _vote_where(predictions, ~np.asarray(in_bag))
+    if np.asarray(predictions).dtype == bool:
+        raise ValueError("predictions holds True and False. Are the two arguments swapped?")
+    return _vote_where(predictions, ~np.asarray(in_bag, bool))
 
 
 def _random_forest(rng: np.random.Generator, y: Array, error: float) -> tuple[Array, Array]:
@@ -135,9 +149,18 @@ def _each_row(decide: Callable[[Array], Any]) -> Callable[..., list[Any]]:
     ]
 
 
+_BLANKED = "You blank out a tree's vote by making it 0, but 0 is a class, and collects those votes."
+
+
+def _vote_with_zeros(predictions: Array, in_bag: Array) -> Array:
+    return _vote_where(predictions * ~in_bag, np.ones_like(in_bag))
+
+
 def _oob_cases(rng: np.random.Generator) -> Iterator[Case]:
     in_bag = np.array([[1, 0, 1], [1, 0, 1], [0, 1, 1]], bool)
     yield {"predictions": np.array([[0, 2, 1], [0, 1, 1], [2, 0, 1]]), "in_bag": in_bag}
+    in_bag = np.array([[0, 1, 1], [1, 0, 1]], bool)  # a lone vote for class 0 is still a vote
+    yield {"predictions": np.array([[0, 2, 1], [1, 1, 1]]), "in_bag": in_bag}
     for n_rows in rng.integers(6, 12, size=12):
         predictions, in_bag = rng.integers(3, size=(5, n_rows)), rng.random((5, n_rows)) < 0.55
         in_bag[:, rng.integers(n_rows)] = True
@@ -178,16 +201,49 @@ oob_vote_task = CodeTask(
                 _each_row(lambda votes: Counter(votes).most_common(1)[0][0]),
             ),
             (
+                "A row that is in every bag gets NaN. Give it -1.",
+                lambda predictions, in_bag: _vote_where(predictions, ~in_bag, nobody=np.nan),
+            ),
+            (
+                "Your ties go to the largest label. They should go to the smallest.",
+                _each_row(lambda votes: votes.max() - np.bincount(votes.max() - votes).argmax()),
+            ),
+            (
+                "You return the winner's place among the labels that occur, not its label.",
+                _each_row(lambda votes: np.unique(votes, return_counts=True)[1].argmax()),
+            ),
+            (
+                "You return the winner's number of votes, not its label.",
+                _each_row(lambda votes: np.bincount(votes).max()),
+            ),
+            (
+                "You average the labels, but they are names. Count each one's votes.",
+                _each_row(lambda votes: votes.mean().round()),
+            ),
+            (
+                "`1 - in_bag` holds whole numbers, which an index takes for tree numbers. "
+                "Use `~in_bag`.",
+                lambda predictions, in_bag: _vote_where(
+                    np.take_along_axis(predictions, 1 - in_bag, axis=0), np.ones_like(in_bag)
+                ),
+            ),
+            (
+                "You return one vote for each tree. A training row is a column.",
+                lambda predictions, in_bag: oob_vote(predictions.T, in_bag.T),
+            ),
+            (
+                "Your loop runs over the number of trees. A training row is a column.",
+                lambda predictions, in_bag: oob_vote(predictions, in_bag)[: len(predictions)],
+            ),
+            (_BLANKED, _vote_with_zeros),
+            (
                 "You take votes for class 0 to be no votes. Test the number of votes, "
                 "not their values.",
                 _each_row(lambda votes: np.bincount(votes).argmax() if votes.any() else -1),
             ),
             (
-                "You blank out a tree's vote by making it 0, but 0 is a class, "
-                "and collects those votes.",
-                lambda predictions, in_bag: np.where(
-                    in_bag.all(axis=0), -1, _vote_where(predictions * ~in_bag, np.ones_like(in_bag))
-                ),
+                _BLANKED,
+                lambda **case: np.where(case["in_bag"].all(axis=0), -1, _vote_with_zeros(**case)),
             ),
         ],
     ),
@@ -206,11 +262,15 @@ def _judge_shuffles(trial: Trial, rng: np.random.Generator) -> None:
                 raise trial.wrong(fault, yours=describe(shuffled))
         if all(same(shuffled, X) for shuffled in draws):
             message = (
-                "Nothing moved. Indexing with a list makes a copy, so shuffling `X[:, "
-                "columns]` in place has no effect."
+                "Nothing moved. Assign the new order to your copy, and return that copy. "
+                "Shuffling `X[:, columns]` in place has no effect, as a list index makes a copy."
             )
             raise trial.wrong(message, yours=describe(draws[0]))
         require_variety(trial, np.array(draws))
+    # Ten rows have millions of orders, so the last 60 draws should hardly ever repeat.
+    if len(np.unique(draws, axis=0)) < 55:
+        message = "The same few orders keep coming up. Every order should be equally likely."
+        raise trial.wrong(message, yours=describe(draws[0]))
 
 
 def _shuffle_fault(shuffled: Any, X: Array, columns: list[int]) -> str:
@@ -219,6 +279,10 @@ def _shuffle_fault(shuffled: Any, X: Array, columns: list[int]) -> str:
     before, after = X[:, columns], np.asarray(shuffled)[:, columns]
     if not same(np.delete(shuffled, columns, axis=1), np.delete(X, columns, axis=1)):
         return "Columns outside the group have moved too. They must stay with their rows."
+    if same(after, np.full(after.shape, np.nan)):
+        return "The group is all NaN. `rng.shuffle` returns None, so use `rng.permutation`."
+    if not same(after, before) and same(np.sort(after, axis=1), np.sort(before, axis=1)):
+        return "You shuffle along each row, from column to column. Reorder the rows instead."
     if not same(np.sort(after, axis=0), np.sort(before, axis=0)):
         return "A column has lost some of its values. Reorder its rows, using each exactly once."
     if not same(sorted(after.tolist()), sorted(before.tolist())):
@@ -239,7 +303,7 @@ shuffle_together = CodeTask(
         "`X[order][:, columns]` is the group in its new order. "
         "Assign it to the copy's `[:, columns]`.",
     ),
-    moral="The group loses its link to the labels, and every row is still one that could exist.",
+    moral="The group loses its link to the labels, and each row still holds a real block.",
     borrowed="shuffle_column|permutation_importance",
     judge=_judge_shuffles,
 )
@@ -253,12 +317,17 @@ def _for_each_forest(measure: Callable[..., Any]) -> Callable[..., list[Any]]:
     return lambda candidates, grow, y, **_: [measure(*grow(F), y) for F in candidates]
 
 
+_oob_errors = _for_each_forest(lambda said, in_bag, y: _oob_error(oob_vote(said, in_bag), y))
+
+
 def _tuning_case(forests: dict[int, tuple[Array, Array]], y: Array, story: str) -> Case:
-    def grow(max_features: int) -> tuple[Array, Array]:
-        predictions, in_bag = forests[max_features]
+    def grow(F: int) -> tuple[Array, Array]:
+        if np.ndim(F) or F not in forests:
+            raise ValueError(f"F is {F}, but it should be one of the candidates, {list(forests)}.")
+        predictions, in_bag = forests[F]
         return predictions.copy(), in_bag.copy()
 
-    grow.__doc__ = story
+    grow.__doc__, grow.__qualname__ = story, "grow"
     return {"candidates": list(forests), "grow": grow, "y": y, "oob_vote": oob_vote}
 
 
@@ -286,7 +355,7 @@ oob_errors = CodeTask(
     borrowed="out_of_bag_curve",
     judge=Examples(
         _tuning_cases,
-        _for_each_forest(lambda said, in_bag, y: _oob_error(oob_vote(said, in_bag), y)),
+        _oob_errors,
         [
             (
                 "Rows that got no vote count as mistakes. Leave them out of the score.",
@@ -316,6 +385,30 @@ oob_errors = CodeTask(
             (
                 "This is the accuracy. The task asks for the error.",
                 _for_each_forest(lambda said, in_bag, y: 1 - _oob_error(oob_vote(said, in_bag), y)),
+            ),
+            (
+                "These are percentages. Give each error as a share, from 0 to 1.",
+                lambda **case: 100 * np.array(_oob_errors(**case)),
+            ),
+            (
+                "You ask the trees that did see each row. Pass `in_bag` to `oob_vote` as it is.",
+                _for_each_forest(lambda said, in_bag, y: _oob_error(oob_vote(said, ~in_bag), y)),
+            ),
+            (
+                "You sort the candidates. Keep them in the order they came in.",
+                lambda candidates, **case: _oob_errors(sorted(candidates), **case),
+            ),
+            (
+                "You score only the first candidate. Is your `return` inside the loop?",
+                lambda **case: _oob_errors(**case)[:1],
+            ),
+            (
+                "You return the best candidate. The task asks for a list of all their errors.",
+                lambda **case: case["candidates"][np.argmin(_oob_errors(**case))],
+            ),
+            (
+                "You return the lowest error. The task asks for a list of them all.",
+                lambda **case: min(_oob_errors(**case)),
             ),
             (
                 "You drop the rows voted as class 0 along with those that have no vote. "

@@ -29,6 +29,9 @@ gini_gain = NumberTask(
         0.48
         - 4 / 9: "You subtract the right side's whole impurity. Weigh it by its share of rows.",
         0.48 - 0.4 * 4 / 9: "The weights are swapped: the right side holds six of the ten rows.",
+        2 / 9: "That is the plain average of the two sides. Weigh each by its share of the rows, "
+        "and subtract the result from the parent's impurity.",
+        0.6 * 4 / 9 - 0.48: "You subtract the wrong way round. The gain is before minus after.",
         0.42: "That is the gain in entropy. The task asks for Gini impurity.",
     },
 )
@@ -56,6 +59,10 @@ perfect_tree = ChoiceTask(
 
 def leaf_label(y: Array, weights: Array) -> int:
     """A right version of your `leaf_label`."""
+    if len(y) != len(weights):
+        raise ValueError("y and weights differ in length. Pick the same rows from both.")
+    if not len(y):
+        raise ValueError("This side has no rows. Use the thresholds of the feature's own column.")
     return int(np.bincount(y, weights).argmax())
 
 
@@ -66,6 +73,7 @@ def _leaf_cases(rng: np.random.Generator) -> Iterator[Case]:
         ([5, 3], [1, 1]),
         ([3, 7, 5], [1, 2, 2]),
         ([3, 5], [1, 1]),
+        ([0, 1, 1], [0.5, 0.25, 0.5]),
     ]:
         yield {"y": np.array(y), "weights": np.array(weights, float)}
     for n_rows in rng.integers(4, 12, size=20):
@@ -121,6 +129,18 @@ leaf_label_task = CodeTask(
                 "Your ties go to the larger label. They should go to the smaller.",
                 lambda y, weights: y.max() - leaf_label(y.max() - y, weights),
             ),
+            (
+                "You pick the lightest class. The heaviest should win.",
+                lambda y, weights: np.bincount(y, weights).argmin(),
+            ),
+            (
+                "You average the labels, but they are names. Add up each class's weights.",
+                lambda y, weights: np.average(y, weights=weights).round(),
+            ),
+            (
+                "You cut the weights down to whole numbers. Keep the totals as floats.",
+                lambda y, weights: leaf_label(y, weights.astype(int)),
+            ),
         ],
     ),
 )
@@ -132,12 +152,15 @@ def _halfway(values: Array) -> Array:
 
 def thresholds(x: Array) -> Array:
     """A right version of your `thresholds`."""
+    if np.ndim(x) != 1:
+        raise ValueError("x should be one feature's values, such as X[:, feature].")
     return _halfway(np.unique(x))
 
 
 def _threshold_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"x": np.array([4.0, 1.0, 2.0, 2.0])}
     yield {"x": np.array([3.0, 3.0])}
+    yield {"x": np.array([5.0, 1.0, 5.0, 5.0])}
     for n_rows in rng.integers(5, 12, size=12):
         yield {"x": rng.integers(-6, 7, n_rows) / 2}
 
@@ -188,6 +211,10 @@ thresholds_task = CodeTask(
                 "These are the values themselves. A threshold lies halfway between two.",
                 lambda x: np.unique(x),
             ),
+            (
+                "Your midpoints are rounded down. Divide with `/`, not `//`.",
+                lambda x: np.floor(thresholds(x)),
+            ),
         ],
     ),
 )
@@ -224,6 +251,8 @@ def _follow_cases(rng: np.random.Generator) -> Iterator[Case]:
         "tree": stump | {"right": stump | {"feature": 1, "left": 30}},
         "row": np.array([3.0, 1.0]),
     }
+    yield {"tree": stump | {"left": 2.5}, "row": np.array([1.0])}
+    yield {"tree": stump, "row": np.array([3.0, np.nan])}
     yield {"tree": 7, "row": np.array([1.0])}
     for _ in range(30):
         yield {"tree": _random_tree(rng, 4), "row": rng.choice([0, 1, 2, 3, 4, np.nan], 3)}
@@ -231,6 +260,13 @@ def _follow_cases(rng: np.random.Generator) -> Iterator[Case]:
 
 def _following(goes_left: Callable[[float, dict], bool]) -> Callable[..., Any]:
     return lambda tree, row: _follow(tree, row, goes_left)
+
+
+def _naming_the_side(tree: Any, row: Array) -> Any:
+    """The slip of stopping at a gap, with the name of its side."""
+    while isinstance(tree, dict) and not np.isnan(value := row[tree["feature"]]):
+        tree = tree["left" if value <= tree["threshold"] else "right"]
+    return tree["missing"] if isinstance(tree, dict) else tree
 
 
 follow = CodeTask(
@@ -262,6 +298,26 @@ follow = CodeTask(
                 _following(lambda value, node: _rule(value, node) and value != node["threshold"]),
             ),
             (
+                "Your sides are swapped. A value that is at most the threshold goes left.",
+                _following(lambda value, node: _rule(value, node) == np.isnan(value)),
+            ),
+            (
+                'At a gap you return the name of a side. Step into it: `tree[tree["missing"]]`.',
+                _naming_the_side,
+            ),
+            (
+                'You always look at the first value. Each node names its own `"feature"`.',
+                lambda tree, row: _follow(tree, np.full(3, row[0]), _rule),
+            ),
+            (
+                "You compare the feature's number with the threshold. Look up its value in `row`.",
+                lambda tree, row: _follow(tree, np.arange(len(row)), _rule),
+            ),
+            (
+                "You react to a gap anywhere in the row. Only the node's own feature counts.",
+                lambda tree, row: _follow(tree, row + 0 * row.sum(), _rule),
+            ),
+            (
                 "You answer only the first question. Go on until you reach a leaf.",
                 lambda tree, row: (
                     tree["left" if _rule(row[tree["feature"]], tree) else "right"]
@@ -280,19 +336,24 @@ def _stump_cost(X: Array, y: Array, weights: Array, feature: int, threshold: flo
     return sum(weights[s].sum() - np.bincount(y[s], weights[s]).max() for s in sides)
 
 
-def _best_stump(X: Array, y: Array, weights: Array, pick: Any = min, **_: Any) -> tuple[int, float]:
-    stumps = [(feature, float(t)) for feature, x in enumerate(X.T) for t in thresholds(x)]
+def _best_stump(
+    X: Array, y: Array, weights: Array, pick: Any = min, tried: slice = slice(None), **_: Any
+) -> tuple[int, float]:
+    stumps = [(feature, float(t)) for feature, x in enumerate(X.T) for t in thresholds(x)[tried]]
     return pick(stumps, key=lambda stump: _stump_cost(X, y, weights, *stump))
 
 
-def _counting_rows(X: Array, y: Array, weights: Array, **_: Any) -> tuple[int, float]:
-    """The slip of labelling the leaves by weight, but then counting the wrong rows."""
+def _scoring_sides(side_cost: Callable[[Array, Array, int], float]) -> Callable[..., Any]:
+    """A search that adds up `side_cost(y, weights, side)`, with side 0 for left and 1 for right."""
 
-    def n_wrong(stump: tuple[int, float]) -> int:
-        left = X[:, stump[0]] <= stump[1]
-        return sum(np.sum(y[s] != leaf_label(y[s], weights[s])) for s in (left, ~left))
+    def search(X: Array, y: Array, weights: Array, **_: Any) -> tuple[int, float]:
+        def cost(stump: tuple[int, float]) -> float:
+            left = X[:, stump[0]] <= stump[1]
+            return sum(side_cost(y[s], weights[s], side) for side, s in enumerate([left, ~left]))
 
-    return _best_stump(X, y, weights, pick=lambda stumps, key: min(stumps, key=n_wrong))
+        return _best_stump(X, y, weights, pick=lambda stumps, key: min(stumps, key=cost))
+
+    return search
 
 
 def _result_cost(result: Any, X: Array, y: Array, weights: Array, **_: Any) -> float | None:
@@ -307,11 +368,14 @@ def _stump_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"X": X, "y": y, "weights": np.array([1.0, 1, 1, 6, 3]), **helpers}
     for labels in ([0, 1, 1, 1], [1, 1, 1, 0]):  # only the first threshold will do, or the last
         yield {
-            "X": np.arange(4.0)[:, None],
+            "X": np.array([[0.0, 0], [1, 1], [2, 1], [3, 0]]),
             "y": np.array(labels),
             "weights": np.ones(4),
             **helpers,
         }
+    # Here Gini impurity, and sides that say their commonest class, both pick a worse stump.
+    X, y = np.array([[0, 1], [1, 1], [2, 1], [3, 0], [4, 1]], float), np.array([0, 1, 0, 0, 1])
+    yield {"X": X, "y": y, "weights": np.array([1, 4, 2, 1, 4], float), **helpers}
     for n_rows in rng.integers(8, 16, size=15):
         X, y = rng.integers(0, 20, (n_rows, 3)) / 2, rng.integers(3, size=n_rows)
         yield {"X": X, "y": y, "weights": 2.0 ** rng.integers(-2, 4, n_rows), **helpers}
@@ -322,7 +386,8 @@ best_stump = CodeTask(
     title="The best stump",
     points=3,
     hints=(
-        "Use two loops, over the features and over `thresholds(X[:, feature])`, and keep the best.",
+        "Use two loops, over the features and over `thresholds(X[:, feature])`. "
+        "Keep the best stump so far and its cost, which starts at `np.inf`.",
         "With `left = X[:, feature] <= threshold`, one side says `leaf_label(y[left], "
         "weights[left])`.",
         "`np.where(left, left_label, right_label)` is the prediction. "
@@ -338,7 +403,46 @@ best_stump = CodeTask(
                 "You ignore the weights. A mistake costs the weight of its row.",
                 lambda X, y, **_: _best_stump(X, y, np.ones(len(y))),
             ),
-            ("You count the wrong rows. Add up their weights instead.", _counting_rows),
+            (
+                "You count the wrong rows. Add up their weights instead.",
+                _scoring_sides(lambda y, w, _: np.sum(y != leaf_label(y, w))),
+            ),
+            (
+                "Each side predicts its commonest class. It should predict its heaviest.",
+                _scoring_sides(lambda y, w, _: w[y != np.bincount(y).argmax()].sum()),
+            ),
+            (
+                "You score by Gini impurity. Here the cost is the weight of the wrong rows.",
+                _scoring_sides(lambda y, w, _: w.sum() - np.sum(np.bincount(y, w) ** 2) / w.sum()),
+            ),
+            (
+                "Your left side always says 0, and your right side 1. Ask `leaf_label` for each.",
+                _scoring_sides(lambda y, w, side: w[y != side].sum()),
+            ),
+            (
+                "You add up the mistakes of the left side only. Both sides count.",
+                _scoring_sides(lambda y, w, side: 0 if side else w[y != leaf_label(y, w)].sum()),
+            ),
+            (
+                "You always return the last stump. Do you update the lowest cost as you go?",
+                lambda **case: _best_stump(**case, pick=lambda stumps, key: stumps[-1]),
+            ),
+            (
+                "You never try a feature's first threshold.",
+                lambda **case: _best_stump(**case, tried=slice(1, None)),
+            ),
+            (
+                "You never try a feature's last threshold.",
+                lambda **case: _best_stump(**case, tried=slice(-1)),
+            ),
+            (
+                "You never try the last feature.",
+                lambda X, **case: _best_stump(X[:, :-1], **case),
+            ),
+            (
+                "You return the lowest cost, not the feature and threshold that reach it.",
+                lambda X, y, weights, **_: _stump_cost(X, y, weights, *_best_stump(X, y, weights)),
+            ),
             (
                 "You search only the first feature. Is your `return` inside the loop?",
                 lambda X, **case: _best_stump(X[:, :1], **case),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import combinations, combinations_with_replacement, count
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ three_voters = NumberTask(
         0.2: "That is the voters' average error. A vote is lost only if two or more err at once.",
         0.006: "That is the chance that all three are wrong. Two wrong votes are enough to lose.",
         0.496: "That is the chance that at least one is wrong, but one wrong voter is outvoted.",
+        0.398: "That is the chance that exactly one is wrong, but one wrong voter is outvoted.",
         0.902: "That is the chance that the majority is right.",
     },
 )
@@ -59,10 +61,14 @@ more_voters = ChoiceTask(
 )
 
 
+def _counting_up_to(n_labels: int, votes: Array) -> Array:
+    return (votes[..., None] == np.arange(n_labels)).sum(axis=0).argmax(axis=-1)
+
+
 def plurality(votes: Array) -> Array:
     """A right version of your `plurality`."""
     table = np.asarray(votes)
-    return (table[..., None] == np.arange(table.max() + 1)).sum(axis=0).argmax(axis=-1)
+    return _counting_up_to(table.max() + 1, table)
 
 
 def _vote_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -122,6 +128,26 @@ plurality_task = CodeTask(
                 "You return the winner's number of votes, not its label.",
                 lambda votes: [np.bincount(column).max() for column in votes.T],
             ),
+            (
+                "You find the voter who gave the largest label. Count each label's votes first.",
+                lambda votes: votes.argmax(axis=0),
+            ),
+            (
+                "You allow for the labels 0 and 1 only, but there may be more.",
+                lambda votes: votes.mean(axis=0) > 0.5,
+            ),
+            (
+                "You count the labels 0, 1 and 2 only, but there may be more.",
+                lambda votes: _counting_up_to(3, votes),
+            ),
+            (
+                "You count only as many labels as there are voters. Go up to `votes.max()`.",
+                lambda votes: _counting_up_to(len(votes), votes),
+            ),
+            (
+                "You never count the largest label. A `range` stops one short of its end.",
+                lambda votes: _counting_up_to(votes.max(), votes),
+            ),
         ],
     ),
 )
@@ -149,6 +175,20 @@ def _half_a_tie(n_voters: int, error: float) -> float:
     return (_tail(n_voters // 2, n_voters, error) + _tail(n_voters // 2 - 1, n_voters, error)) / 2
 
 
+def _tie(n_voters: int, error: float) -> float:
+    """The chance of a tie, by a formula that holds only for an even crowd."""
+    return comb(n_voters, n_voters // 2) * (error * (1 - error)) ** (n_voters // 2)
+
+
+def _with_ties_worth(extra: Callable[[int, float], float]) -> Callable[..., float]:
+    """The textbook sum, with something added for an even crowd."""
+    return lambda n_voters, error: (
+        _tail(n_voters // 2, n_voters, error) + (0 if n_voters % 2 else extra(n_voters, error))
+    )
+
+
+_ODD_CROWDS = "You add half a tie for odd crowds too, but an odd crowd cannot tie."
+
 crowd_error_task = CodeTask(
     name="01_crowd_error",
     title="Mend the formula",
@@ -156,7 +196,7 @@ crowd_error_task = CodeTask(
     hints=(
         "Try two voters by hand. Which outcomes lose the vote, always or sometimes?",
         "The loop never reaches a tie, where `k` is exactly half of `n_voters`.",
-        "If `n_voters` is even, add half of the chance of that tie.",
+        "If `n_voters` is even, add half of the chance of that tie, at `k = n_voters // 2`.",
     ),
     moral="With a fair coin for ties, an even crowd is exactly as good as the odd one below it.",
     borrowed="majority_error",
@@ -179,7 +219,45 @@ def crowd_error(n_voters, error):
                 "Now every tie counts as wrong. The coin loses only half of them.",
                 lambda n_voters, error: _tail((n_voters - 1) // 2, n_voters, error),
             ),
-            ("You add half a tie for odd crowds too, but an odd crowd cannot tie.", _half_a_tie),
+            (_ODD_CROWDS, _half_a_tie),
+            (
+                _ODD_CROWDS,
+                lambda n_voters, error: (
+                    _tail(n_voters // 2, n_voters, error) + _tie(n_voters, error) / 2
+                ),
+            ),
+            (
+                "You count one way to tie, but any half of the voters may be the wrong half. "
+                "Use `comb`.",
+                _with_ties_worth(lambda n, error: _tie(n, error) / comb(n, n // 2) / 2),
+            ),
+            (
+                "Your chance of a tie leaves out the half of the voters who are right.",
+                _with_ties_worth(lambda n, error: comb(n, n // 2) * error ** (n // 2) / 2),
+            ),
+            (
+                "You subtract half of the ties. The sum holds none of them yet, so add that half.",
+                _with_ties_worth(lambda n, error: -_tie(n, error) / 2),
+            ),
+            (
+                "For an even crowd you keep only the tie. Add it to the sum with `+=`.",
+                _with_ties_worth(lambda n, error: _tie(n, error) / 2 - _tail(n // 2, n, error)),
+            ),
+            (
+                "This is the chance that the majority is right.",
+                lambda **case: 1 - crowd_error(**case),
+            ),
+            (
+                "This is a percentage. Give the chance as a number from 0 to 1.",
+                lambda **case: 100 * crowd_error(**case),
+            ),
+            *[
+                (
+                    "You round the result. Return it with all its decimals.",
+                    lambda places=places, **case: round(crowd_error(**case), places),
+                )
+                for places in (2, 3, 4)
+            ],
             (
                 "Your sum starts too early: it counts ties, and even a wrong minority, "
                 "as lost votes.",
@@ -235,6 +313,24 @@ voters_needed = CodeTask(
                 lambda **case: _voters_needed(**case, start=3),
             ),
             (
+                "You start from a crowd of no voters. Start from one.",
+                lambda **case: _voters_needed(**case, start=0),
+            ),
+            (
+                "You hand `crowd_error` the target. It needs each voter's `error`.",
+                lambda target, **_: (
+                    _voters_needed(target, target, crowd_error) if target < 0.5 else 1
+                ),
+            ),
+            (
+                "You add one voter at most. Use `while`, not `if`, to keep going.",
+                lambda **case: min(_voters_needed(**case), 2),
+            ),
+            (
+                "You take a vote to be lost only if every voter errs. Use `crowd_error`.",
+                lambda error, target, **_: _voters_needed(error, target, lambda n, e: e**n),
+            ),
+            (
                 "A crowd that exactly meets the target is good enough, and you pass it by.",
                 lambda error, target, **case: _voters_needed(error, target - 1e-12, **case),
             ),
@@ -257,6 +353,23 @@ def _best_trio(
     return pick(trios(range(len(predictions)), 3), key=lambda t: _trio_error(t, predictions, truth))
 
 
+def _outvoted(predictions: Array, truth: Array, **_: Any) -> Any:
+    """The slip of calling a vote lost whenever two of the three are wrong."""
+    wrong = predictions != truth
+    trios = combinations(range(len(wrong)), 3)
+    return min(trios, key=lambda trio: np.sum(wrong[list(trio)].sum(axis=0) >= 2))
+
+
+def _nearest(predictions: Array, truth: Array, **_: Any) -> Any:
+    """The slip of subtracting labels, as if they were quantities."""
+    trios = combinations(range(len(predictions)), 3)
+    return min(trios, key=lambda trio: np.abs(plurality(predictions[list(trio)]) - truth).sum())
+
+
+def _place_of_best_trio(predictions: Array, truth: Array, **_: Any) -> int:
+    return list(combinations(range(len(predictions)), 3)).index(_best_trio(predictions, truth))
+
+
 def _trio_cost(result: Any, predictions: Array, truth: Array, **_: Any) -> float | None:
     if shape_of(result) != (3,) or not set(result) <= set(range(len(predictions))):
         return None
@@ -264,10 +377,24 @@ def _trio_cost(result: Any, predictions: Array, truth: Array, **_: Any) -> float
     return _trio_error(map(int, result), predictions, truth) if is_in_order else None
 
 
+_TRAPS = [
+    (
+        [[0, 0, 2, 1], [0, 1, 0, 1], [1, 1, 1, 2], [2, 0, 0, 0]],
+        [0, 0, 1, 0],
+    ),  # a three-way tie decides
+    (
+        [[2, 0, 2, 0], [1, 0, 2, 1], [1, 1, 1, 2], [2, 1, 1, 1]],
+        [1, 0, 0, 2],
+    ),  # labels are not distances
+    ([[1, 1, 1], [0, 0, 1], [0, 0, 0], [0, 0, 0]], [1, 1, 1]),  # one member beats every team
+]
+
+
 def _trio_cases(rng: np.random.Generator) -> Iterator[Case]:
     tiny = [[0, 1, 1, 1, 1], [0, 1, 1, 1, 1], [1, 0, 0, 1, 1], [1, 1, 1, 0, 0], [0, 1, 1, 1, 1]]
     three_classes = [[2, 2, 0, 0], [2, 0, 1, 1], [0, 2, 2, 2], [2, 2, 2, 0], [2, 0, 2, 2]]
     tables = [(np.array(tiny), np.ones(5, int)), (np.array(three_classes), np.full(4, 2))]
+    tables += [(np.array(predictions), np.array(truth)) for predictions, truth in _TRAPS]
     for n_members in rng.integers(5, 8, size=11):
         truth, shape = rng.integers(3, size=150), (n_members, 150)
         is_right = rng.random(shape) > rng.uniform(0.25, 0.75, (n_members, 1))
@@ -328,6 +455,41 @@ best_trio = CodeTask(
                 lambda predictions, truth, **_: _trio_error(
                     _best_trio(predictions, truth), predictions, truth
                 ),
+            ),
+            (
+                "You return the team's number of mistakes, not its three row numbers.",
+                lambda predictions, truth, **_: (
+                    len(truth) * _trio_error(_best_trio(predictions, truth), predictions, truth)
+                ),
+            ),
+            (
+                "You return the team's place in your list of teams, not its three row numbers.",
+                _place_of_best_trio,
+            ),
+            (
+                "You number the classifiers from 1. Row numbers start at 0.",
+                lambda **case: np.add(_best_trio(**case), 1),
+            ),
+            (
+                "You return the team's predictions, not its three row numbers.",
+                lambda **case: case["predictions"][list(_best_trio(**case))],
+            ),
+            (
+                "You always return the first team. Is your `return` inside the loop?",
+                lambda **_: (0, 1, 2),
+            ),
+            (
+                "You always return the last team. Do you update the lowest error as you go?",
+                lambda predictions, **_: np.arange(len(predictions))[-3:],
+            ),
+            (
+                "You call a vote lost whenever two members are wrong. If all three disagree, "
+                "the right one may still win the tie. Use `plurality`.",
+                _outvoted,
+            ),
+            (
+                "You add up the labels' distance from the truth. Count the mistakes, with `!=`.",
+                _nearest,
             ),
         ],
         cost=_trio_cost,
