@@ -26,6 +26,8 @@ def grown(table: pd.DataFrame, times: int) -> pd.DataFrame:
 
 def measure(path: Path) -> tuple[float, float, str]:
     """Seconds, peak megabytes, and what was left out."""
+    if sys.platform == "win32":
+        sys.exit("This measures memory in a way that needs Linux or macOS.")
     command = [sys.executable, "-m", "ensemble_lab", "compare", str(path), "--target", "income"]
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as report:

@@ -23,10 +23,8 @@ def check(task: str, answer: Any) -> None:
     """
     is_known = isinstance(task, str) and task in TASKS
     verdict = TASKS[task].verdict(answer) if is_known else Verdict(Outcome.CRASHED, _no_such(task))
-    is_right, is_grading = (
-        verdict.outcome is Outcome.RIGHT,
-        bool(os.environ.get("NBGRADER_EXECUTION")),
-    )
+    is_right = verdict.outcome is Outcome.RIGHT
+    is_grading = bool(os.environ.get("NBGRADER_EXECUTION"))
     if is_grading and not is_right:
         raise AssertionError(as_text(verdict))
     footer = f'For a hint, run `hint("{task}")` in a new cell.' if is_known and not is_right else ""
@@ -48,7 +46,7 @@ def hint(task: str) -> None:
     seen = enumerate(hints[: _hints_seen[task]], start=1)
     notes = {f"Hint {number} of {len(hints)}": text for number, text in seen}
     if len(notes) < len(hints):
-        notes["Still stuck"] = "Run this cell again for the next hint."
+        notes["More"] = "If you are still stuck, run this cell again for the next hint."
     show_notes(notes)
 
 

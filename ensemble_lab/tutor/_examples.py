@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ensemble_lab.tutor._mismatch import mismatch
 from ensemble_lab.tutor._trial import Trial
-from ensemble_lab.tutor._values import describe, same, shape_of
-from ensemble_lab.tutor._verdict import Vague
+from ensemble_lab.tutor._values import describe, same
+from ensemble_lab.tutor._verdict import Rejected, Vague
 
 Case = dict[str, Any]
 
@@ -28,14 +29,24 @@ class Examples:
     cost: Callable[..., float | None] | None = None  # None for a result of the wrong form
 
     def __call__(self, trial: Trial, rng: np.random.Generator) -> None:
-        cases = list(self.cases(rng))
-        results = [trial(**case) for case in cases]
+        cases, results = list(self.cases(rng)), []
+        try:
+            for case in cases:
+                results.append(trial(**case))
+        except Rejected:
+            # A crash on a late case must not hide a mistake that shows on the tiny ones. One
+            # result alone could match a mistake by chance.
+            if len(results) > 1:
+                self._compare(trial, cases[: len(results)], results)
+            raise
+        self._compare(trial, cases, results)
+
+    def _compare(self, trial: Trial, cases: list[Case], results: list[Any]) -> None:
         for number, (case, result) in enumerate(zip(cases, results, strict=True)):
             expected = self.right(**case)
             if not self._is_as_good(result, expected, case):
-                message = self._name_mistake(cases, results, number) or Vague(
-                    _mismatch(result, expected)
-                )
+                named = self._name_mistake(cases, results, number)
+                message = named or Vague(mismatch(result, expected))
                 trial(**case)  # again, so that the input and the prints on show are this case's
                 raise trial.wrong(
                     message, expected=self._show(expected, case), yours=self._show(result, case)
@@ -66,20 +77,3 @@ class Examples:
                 return self._is_as_good(result, mistake(**case), case)
         except (ValueError, IndexError, ZeroDivisionError):  # a mistake may crash on some cases
             return False
-
-
-def _mismatch(result: Any, expected: Any) -> str:
-    if shape_of(expected) and shape_of(result) == () and not np.isscalar(result):
-        return f"Your result is {_form(result)}. Return a list or an array."
-    if shape_of(result) != shape_of(expected):
-        return f"Your result is {_form(result)}, but it should be {_form(expected)}."
-    return "Your result differs on this input. Work it by hand, and see where your code turns off."
-
-
-def _form(value: Any) -> str:
-    shape = shape_of(value)
-    if shape is None:
-        return "a list of unequal parts"
-    if not shape:
-        return "a single value" if np.isscalar(value) else f"a {type(value).__name__}"
-    return f"of length {shape[0]}" if len(shape) == 1 else f"of shape {shape}"

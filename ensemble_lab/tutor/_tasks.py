@@ -57,9 +57,8 @@ class NumberTask(Task):
     def _examine(self, answer: Any, rng: np.random.Generator) -> None:
         number = answer.item() if isinstance(answer, np.ndarray) and answer.size == 1 else answer
         if not isinstance(number, Real | Decimal) or isinstance(number, bool):
-            raise _wrong(
-                "Give one number, such as `0.25` or `1 / 4`, with no quotes or commas.", answer
-            )
+            examples = "`0.25` or `1 / 4`" if abs(self.right) < 1000 else "`12000`"
+            raise _wrong(f"Give one number, such as {examples}, with no quotes or commas.", answer)
         if self._is_near(float(number), self.right):
             return
         for slip, message in self.mistakes.items():

@@ -16,6 +16,22 @@ _TIPS = {
     "NameError": "Is the name spelt rightly, and have you run the cell that defines or imports it?",
     "too many indices": "A tuple indexes several axes at once. To pick several rows, use a list.",
     "inhomogeneous shape": "You stack arrays whose shapes differ.",
+    "truth value of an array": (
+        "`if`, `and`, `or` and `max` want one value, and got an array. "
+        "For arrays, use `np.where`, `&`, `|` and `np.maximum`."
+    ),
+    "ufunc 'bitwise_": "`&` and `|` bind tightly, so put brackets round each comparison.",
+    "Cannot cast ufunc": "An array of whole numbers cannot hold fractions. Make it `float`.",
+    "converted to Python scalars": "That takes one number. For an array, use NumPy's version.",
+    "could not be broadcast": "Two arrays' shapes do not fit. Print each one's `.shape`.",
+    "mismatch in its core dimension": "In `a @ b`, `a` needs as many columns as `b` has rows.",
+    "invalid index to scalar": "You index something that is already a single number.",
+    "'NoneType' object": "Something is None. Methods such as `sort` and `shuffle` return None.",
+    "'function' object": "You use a function as if it were its result. Call it, with brackets.",
+    "of an empty sequence": "There is nothing to choose from. Deal with the empty case first.",
+    "interpreted as an integer": "A whole number is needed. `/` gives a float, and `//` does not.",
+    "no attribute 'randint'": "A generator calls that `rng.integers`.",
+    "low >= high": "The second argument of `rng.integers` is the top. For how many, use `size=`.",
     "SystemExit": "Hand the result back with `return`, not `exit`.",
     "RecursionError": "The function keeps calling itself and never reaches an end.",
 }
@@ -28,6 +44,7 @@ class Trial:
         self.answer, self.borrowed = answer, borrowed
         self.given: dict[str, Any] = {}
         self.printed = ""
+        self._has_returned = False
 
     def __call__(self, **arguments: Any) -> Any:
         self.given = arguments
@@ -40,10 +57,8 @@ class Trial:
         }
         result = self._run(list((arguments | data).values()))
         if result is None:
-            cure = "It prints, but printing does not hand a result back." if self.printed else ""
-            raise self.wrong(
-                f"Your function returned None. {cure}".strip() + " Is a `return` missing?"
-            )
+            raise self.wrong(self._why_none())
+        self._has_returned = True
         for name, after in data.items():
             if not same(after, arguments[name]):
                 message = (
@@ -55,6 +70,12 @@ class Trial:
     def wrong(self, message: str, **evidence: str) -> Rejected:
         """A rejection that shows the latest call's input."""
         return self._rejection(Outcome.WRONG, message, evidence)
+
+    def _why_none(self) -> str:
+        if self._has_returned:
+            return "Your function returned None on this input. Can it end with no result?"
+        printing = " It prints, but printing does not hand a result back." if self.printed else ""
+        return f"Your function returned None.{printing} Is a `return` missing?"
 
     def _run(self, values: list[Any]) -> Any:
         watch = _watch.Watch(self.answer, self.borrowed)

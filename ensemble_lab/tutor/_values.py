@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -42,11 +43,23 @@ def describe(value: Any) -> str:
     if callable(value) and type(value).__module__.startswith(("builtins", "ensemble_lab")):
         return textwrap.shorten((inspect.getdoc(value) or "A function.").split("\n")[0], 90)
     with np.printoptions(precision=4, suppress=True, threshold=60, legacy="1.25"):
-        if isinstance(value, np.ndarray):
-            text = np.array2string(value, separator=", ")
-        else:
-            text = f"{value:.6g}" if isinstance(value, float) and value % 1 else repr(value)
-    return clip(text)
+        return clip(_text(value, depth=3))
+
+
+def _text(value: Any, depth: int) -> str:
+    """Like `repr`, but with short numbers and bare arrays, also inside lists, tuples and dicts."""
+    if isinstance(value, np.ndarray):
+        return np.array2string(value, separator=", ")
+    if isinstance(value, float) and value % 1:
+        return f"{value:.6g}"
+    if type(value) is dict and depth:
+        pairs = (f"{key!r}: {_text(value[key], depth - 1)}" for key in islice(value, _LONGEST))
+        return "{" + ", ".join(pairs) + "}"
+    if type(value) in (list, tuple) and depth:
+        parts = [_text(part, depth - 1) for part in value[:_LONGEST]]
+        text = (",\n " if any("\n" in part for part in parts) else ", ").join(parts)
+        return f"[{text}]" if type(value) is list else f"({text}{',' * (len(value) == 1)})"
+    return repr(value)
 
 
 def describe_call(arguments: dict[str, Any]) -> str:

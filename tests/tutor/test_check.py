@@ -1,5 +1,6 @@
 """`check`, `hint` and `show_source`, as a learner meets them."""
 
+import math
 import sys
 import warnings
 from fractions import Fraction
@@ -11,6 +12,8 @@ from sklearn.utils import resample
 from ensemble_lab import ensembles, theory
 from ensemble_lab.trees._lanes import partition
 from ensemble_lab.tutor import _check, _display, _watch, check, hint, progress_bar, show_source
+from ensemble_lab.tutor._mismatch import mismatch
+from ensemble_lab.tutor._values import describe
 from tests.tutor.answers_00_to_04 import RIGHT
 
 plurality = RIGHT["01_plurality"]
@@ -69,6 +72,23 @@ def test_a_crash_shows_the_learners_own_line(said):
         ("01_plurality", lambda votes: ensembles.hard_vote(votes), "library's `hard_vote`"),
         ("01_crowd_error", lambda n, e: theory.majority_error(n, e), "library's `majority_error`"),
         ("03_draw_bag", lambda n, rng: resample(np.arange(n)), "library's `resample`"),
+        ("01_plurality", lambda votes: votes[0] if votes[0] else 0, "use `np.where`"),
+        ("01_plurality", lambda votes: votes > 0.5 & votes < 2, "put brackets"),
+        ("01_plurality", lambda votes: np.add(votes[0], 0.5, out=votes[0]), "Make it `float`"),
+        ("01_plurality", lambda votes: math.log(votes), "use NumPy's version"),
+        ("01_plurality", lambda votes: votes + np.ones(99), "shapes do not fit"),
+        ("01_plurality", lambda votes: votes @ np.ones(99), "as many columns"),
+        ("01_plurality", lambda votes: votes[0, 0][0], "already a single number"),
+        ("01_plurality", lambda v: plurality(v) if v.size <= 6 else None, "None on this input"),
+        ("01_plurality", lambda votes: list(votes[0]).sort()[0], "`shuffle` return None"),
+        ("01_plurality", lambda votes: unwritten[0], "Call it, with brackets"),
+        ("01_plurality", lambda votes: votes[:0].argmax(), "the empty case"),
+        ("01_plurality", lambda votes: range(len(votes) / 2), "`//` does not"),
+        ("01_plurality", lambda votes: [row.max for row in votes.T], "holds a function"),
+        ("01_plurality", lambda votes: votes[0] if votes.size < 99 else 1 / 0, "Not yet."),
+        ("03_draw_bag", lambda n, rng: rng.randint(n), "`rng.integers`"),
+        ("03_draw_bag", lambda n, rng: rng.integers(n, n), "use `size=`"),
+        ("12_break_even", (750, 000), "such as `12000`"),
         ("01_three_voters", "0.098", "no quotes"),
         ("01_three_voters", 9.8, "percentage"),
         ("01_three_voters", float("nan"), "not the number"),
@@ -82,6 +102,34 @@ def test_a_crash_shows_the_learners_own_line(said):
 )
 def test_slips(said, task, answer, phrase):
     assert phrase in said(task, answer)
+
+
+@pytest.mark.parametrize(
+    ("result", "expected", "phrase"),
+    [
+        ("2", 2, "holds text"),
+        ([0.5, None], [0.5, np.nan], "holds None"),
+        ([25, 50], [0.25, 0.5], "not a percentage"),
+        (0.33, 1 / 3, "is rounded"),
+        (0.3, 1 / 3, "differs"),
+        (["b"], ["a"], "differs"),
+        ([1, 2], {"a": 1}, "of type `list`, but it should be a dict"),
+        ({"b": 1}, {"a": 1}, "other keys"),
+        (iter([1]), [1], "Return a list or an array"),
+        (3, ([1], [2, 3]), "a single value, but it should have 2 parts"),
+        (np.ones(3), ([1], [2, 3]), "of length 3, but it should have 2 parts"),
+        (np.ones((2, 1)), ([1], [2, 3]), "Part 2 of your result is of length 1"),
+    ],
+)
+def test_an_unknown_mistake_is_still_described(result, expected, phrase):
+    assert phrase in mismatch(result, expected)
+
+
+def test_nested_values_are_shown_briefly():
+    assert describe([(np.array([1, 2]),), {"a": 1 / 3}]) == "[([1, 2],), {'a': 0.333333}]"
+    endless = []
+    endless.append(endless)
+    assert "..." in describe(endless)
 
 
 def test_answers_to_the_visible_examples_do_not_pass(said):

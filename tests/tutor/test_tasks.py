@@ -59,6 +59,12 @@ def test_each_mistake_gets_its_own_message(name):
         assert len({verdict.message for verdict in verdicts.values()}) == len(verdicts)
 
 
+@pytest.mark.parametrize("name", answers_00_to_04.CRASHING)
+def test_a_misused_helper_says_what_is_wrong(name):
+    for phrase, answer in answers_00_to_04.CRASHING[name].items():
+        assert phrase in TASKS[name].verdict(answer, 0).evidence["error"]
+
+
 @of_kind(CodeTask)
 @pytest.mark.parametrize(
     "result", [0, 0.5, "text", [], [[1], [2, 3]], {"a": 1}, object(), iter([])], ids=type
