@@ -9,7 +9,7 @@ from ensemble_lab import datasets, theory
 from ensemble_lab.diagnostics import error_curve, mean_correlation, member_predictions
 from ensemble_lab.ensembles import BaggingClassifier, RandomForestClassifier
 from ensemble_lab.explorers._explorer import Explorer, explore, slider, switch
-from ensemble_lab.explorers._moons import PLANE, error_of, moons, unseen_moons
+from ensemble_lab.explorers._moons import PLANE, error_of, moons, moons_with_strays, unseen_moons
 from ensemble_lab.learners import KNeighborsClassifier
 from ensemble_lab.plots._models import Grid
 from ensemble_lab.plots._scenes import BoundariesScene, ForestScene, TreeScene, VotingScene
@@ -20,7 +20,8 @@ _SAMPLES = range(1, 21)
 
 def first_forest() -> Explorer:
     """Lesson 00: one tree beside a forest of a chosen size."""
-    (X, y), test, grid = moons(1), unseen_moons(), Grid.around(PLANE, 200)
+    (X, y), test = moons_with_strays(1), unseen_moons(noise=0.2)
+    grid = Grid.around(X, 200)
     scene, lone = BoundariesScene(grid), DecisionTreeClassifier(random_state=0).fit(X, y)
     lone_shares = lone.predict_proba(grid.rows)
     lone_heading = f"One tree: {error_of(lone, test):.1%} wrong"
@@ -38,12 +39,16 @@ def voting() -> Explorer:
     """Lesson 01: the majority's error, by the voters' number, error and correlation."""
     sizes, n_questions = np.arange(1, 52, 2), 50
     scene = VotingScene(sizes[-1], n_questions)
+    # So few questions, drawn at random, could be far too easy or too hard. So twenty times as many
+    # are simulated, and those on show are spread evenly from the easiest to the hardest.
+    on_show = 10 + 20 * np.random.default_rng(0).permutation(n_questions)
 
     def draw(n_voters: int, error: float, correlation: float) -> Image:
         crowd = theory.majority_error(sizes, error, correlation=correlation)
         wrong = theory.simulate_mistakes(
-            n_voters, error, n_questions, correlation=correlation, random_state=0
+            n_voters, error, 20 * n_questions, correlation=correlation, random_state=0
         )
+        wrong = wrong[:, wrong.sum(axis=0).argsort(kind="stable")[on_show]]
         return scene.frame(sizes, crowd, theory.majority_error(sizes, error), wrong)
 
     return explore(
@@ -97,8 +102,8 @@ def bagging() -> Explorer:
         draw,
         "The borders that bagged members draw between two classes, "
         "beside the border of their vote.",
-        learner=switch("member", learners),
-        n_members=slider("members", range(1, 22, 2), 11),
+        learner=switch("kind of member", learners),
+        n_members=slider("how many", range(1, 22, 2), 11),
         sample=slider("sample", _SAMPLES, 1),
     )
 

@@ -26,7 +26,7 @@ def weights() -> Explorer:
     team: dict[str, Model] = {
         "tree": DecisionTreeClassifier(max_depth=5, random_state=0).fit(X, y),
         "neighbours": KNeighborsClassifier(5).fit(X, y),
-        "bayes": GaussianNB().fit(X, y),
+        "naive Bayes": GaussianNB().fit(X, y),
         "linear": LogisticRegression().fit(X, y),
     }
     on_grid, on_test = (
@@ -37,9 +37,10 @@ def weights() -> Explorer:
     )
 
     def draw(**given: int) -> Image:
-        say = np.array(list(given.values()) if any(given.values()) else [1] * len(given))
-        error = np.mean(average(on_test, say).argmax(axis=1) != y_test)
-        return scene.frame(X, y, average(on_grid, say), say / say.sum(), error)
+        says = np.array(list(given.values()))
+        counted = says if says.any() else None
+        error = np.mean(average(on_test, counted).argmax(axis=1) != y_test)
+        return scene.frame(X, y, average(on_grid, counted), says, error)
 
     alt = "The border of a weighted soft vote, beside its error and those of its four members."
     return explore(draw, alt, **{name: slider(name, range(11), 3) for name in team})
@@ -47,8 +48,8 @@ def weights() -> Explorer:
 
 def adaboost() -> Explorer:
     """Lesson 06: AdaBoost round by round, with each row's weight as its size."""
-    X, y = datasets.make_moons(80, noise=0.2, random_state=1)
-    test, grid = unseen_moons(0.2), Grid.around(PLANE, 120)
+    X, y = datasets.make_moons(150, noise=0.15, random_state=1)
+    test, grid = unseen_moons(0.15), Grid.around(X, 120)
     scene = BoundariesScene(grid)
 
     def draw(n_rounds: int, n_flipped: int) -> Image:
@@ -63,11 +64,13 @@ def adaboost() -> Explorer:
             ),
             f"The vote: {error_of(model, test):.1%} of new rows wrong",
         ]
-        return scene.frame(X, labels, grid, [stump], model.predict_proba(grid.rows), headings, met)
+        vote = model.predict_proba(grid.rows)
+        return scene.frame(X, labels, grid, [stump], vote, headings, met, n_flipped)
 
     alt = "The newest stump over the weighted rows, beside the vote of all the stumps so far."
-    rounds = slider("round", [*range(1, 13), 15, 20, 30, 40, 60], 6)
-    return explore(draw, alt, n_rounds=rounds, n_flipped=slider("wrong labels", range(7), 0))
+    rounds = slider("round", [*range(1, 13), 15, 20, 30, 40, 60], 3)
+    flipped = slider("wrong labels", range(0, 16, 3), 0)
+    return explore(draw, alt, n_rounds=rounds, n_flipped=flipped)
 
 
 def gradient_boosting() -> Explorer:

@@ -12,6 +12,13 @@ def moons(sample: int) -> tuple[Array, Array]:
     return datasets.make_moons(150, noise=0.4, random_state=sample)
 
 
+def moons_with_strays(sample: int) -> tuple[Array, Array]:
+    """Clearly parted moons, on which one label in ten is wrong."""
+    X, y = datasets.make_moons(200, noise=0.2, random_state=sample)
+    y[:20] = 1 - y[:20]  # the rows come shuffled
+    return X, y
+
+
 def unseen_moons(noise: float = 0.4) -> tuple[Array, Array]:
     return datasets.make_moons(1500, noise=noise, random_state=0)
 

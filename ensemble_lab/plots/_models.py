@@ -1,7 +1,9 @@
 """Data in one or two dimensions, and what a model makes of it."""
 
+import math
 from typing import Any, NamedTuple
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from contourpy import contour_generator
@@ -84,25 +86,25 @@ def boundary(
 
 def boundaries(models: dict[str, Model], X: Table, y: Any, *, rows: Any = None) -> list[Axes]:
     """A small `boundary` for each named model. `rows` lists, for each, the only rows to show."""
-    axes, grid = (
-        panels(len(models), height=0.75 + WIDTH / len(models)),
-        Grid.around(two_features(X), 200),
-    )
-    X, y = np.asarray(X), np.asarray(y)
+    axes, grid = _small_panels(len(models)), Grid.around(two_features(X), 200)
+    values, y = np.asarray(X), np.asarray(y)
     for place, (ax, (name, model)) in enumerate(zip(axes, models.items(), strict=True)):
         shown = slice(None) if rows is None else rows[place]
         paint(ax, grid, _shares(model, grid))
-        scatter_classes(ax, X[shown], y[shown], classes=model.classes_, area=13)
-        ax.set(
-            title=name,
-            xlabel="feature 0",
-            xticks=[],
-            yticks=[],
-            xlim=grid.extent[:2],
-            ylim=grid.extent[2:],
-        )
-    axes[0].set_ylabel("feature 1")
+        scatter_classes(ax, values[shown], y[shown], classes=model.classes_, area=18)
+        ax.set(title=name, xticks=[], yticks=[], xlim=grid.extent[:2], ylim=grid.extent[2:])
+        label_features(ax, X)
+        ax.label_outer()
     return axes
+
+
+def _small_panels(n_panels: int) -> list[Axes]:
+    """Up to four in a line. More would be too small to read, so they go in lines of three."""
+    if n_panels <= 4:
+        return panels(n_panels, height=0.75 + WIDTH / n_panels)
+    n_lines = math.ceil(n_panels / 3)
+    figure = plt.figure(figsize=(WIDTH, 0.5 + 2.2 * n_lines))
+    return [figure.add_subplot(n_lines, 3, place + 1) for place in range(n_panels)]
 
 
 def fits(

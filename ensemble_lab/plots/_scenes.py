@@ -9,7 +9,7 @@ from ensemble_lab._types import Array
 from ensemble_lab.plots._grids import draw_mistakes, frame_mistakes
 from ensemble_lab.plots._live import Scene, heading
 from ensemble_lab.plots._models import Grid, draw_borders, label_features, paint, scatter_classes
-from ensemble_lab.plots._style import BLUE, CHANCE, GREY, INK, ORANGE, as_percent
+from ensemble_lab.plots._style import BLUE, CHANCE, GREY, INK, ORANGE, RED, as_percent
 
 _FIRST = {"color": BLUE, "linestyle": "-"}
 _SECOND = {"color": ORANGE, "linestyle": (0, (4, 1.5))}
@@ -67,6 +67,7 @@ class BoundariesScene(Scene):
         vote: Array,
         headings: list[str],
         weights: Array | None = None,
+        n_ringed: int = 0,
     ) -> None:
         left, right = self.axes
         if len(members) == 1:
@@ -77,6 +78,8 @@ class BoundariesScene(Scene):
         for ax, text, sizes in zip(self.axes, headings, (weights, None), strict=True):
             scatter_classes(ax, X, y, sizes)
             heading(ax, text)
+            if n_ringed:
+                ax.scatter(X[:n_ringed, 0], X[:n_ringed, 1], 130, "none", edgecolors=RED, zorder=3)
 
 
 class ForestScene(Scene):
@@ -105,18 +108,20 @@ class WeightsScene(Scene):
     def stage(self, grid: Grid, errors: dict[str, float]) -> None:
         self.grid, right = grid, self.axes[1]
         _frame_plane(self.axes[0], grid)
-        right.barh(list(errors), list(errors.values()), 0.6, color=GREY, alpha=0.35)
+        bars = right.barh(list(errors), list(errors.values()), 0.6, color=GREY, alpha=0.35)
+        right.bar_label(bars, fmt="{:.1%}", padding=3)
         right.set_yticks(range(len(errors) + 1), [*errors, "the vote"])
-        right.set(xlabel="error on new rows", xlim=(0, 0.25), ylim=(len(errors) + 0.5, -0.5))
+        right.set(xlabel="error on new rows", xlim=(0, 0.26), ylim=(len(errors) + 0.5, -0.5))
         as_percent(right.xaxis)
 
-    def act(self, X: Array, y: Array, shares: Array, weights: Array, error: float) -> None:
+    def act(self, X: Array, y: Array, shares: Array, says: Array, error: float) -> None:
         left, right = self.axes
         paint(left, self.grid, shares)
         scatter_classes(left, X, y)
-        heading(left, "The weighted soft vote")
+        heading(left, "The weighted soft vote" if says.any() else "All are silent: equal says")
+        weights = says / says.sum() if says.any() else np.full(len(says), 1 / len(says))
         for row, weight in enumerate(weights):
-            right.text(0.005, row, f"{weight:.0%} of the say", va="center")
+            right.text(0.005, row, f"its say: {weight:.0%}", va="center")
         right.add_patch(Rectangle((0, len(weights) - 0.3), error, 0.6, color=BLUE))
         right.axvline(error, **CHANCE)
         heading(right, f"The vote errs {error:.1%}")
@@ -132,7 +137,7 @@ class DescentScene(Scene):
             xlabel="rounds",
             ylabel="mean squared error",
             xlim=(0, most_rounds * 1.03),
-            ylim=(0, 0.3),
+            ylim=(0, 0.6),
         )
         right.grid(axis="y")
         _key(

@@ -6,43 +6,46 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from ensemble_lab._types import Model
+from ensemble_lab._types import Array, Model
 from ensemble_lab.plots._style import BLUE, FAINT, GREY, INK, ORANGE, axes_or_new, colour, marker
 
 
 def rounds(model: Model, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
-    """AdaBoost on a few rows of one feature: the weights that each member met, and what it said."""
+    """AdaBoost on a few rows of one feature: the weights that each member met, and what it said.
+
+    The last line is the vote. With two classes it gives each row's score, the sum of the alphas.
+    """
     x, y, n_rounds = np.ravel(X), np.asarray(y), len(model.estimators_)
-    ax = axes_or_new(ax, height=1.2 + 0.8 * n_rounds)
-    for row, (member, weights) in enumerate(
-        zip(model.estimators_, model.staged_weights(X, y), strict=False)
-    ):
-        said = member.predict(X)
-        for number, label in enumerate(model.classes_):
-            ax.barh(
-                row, 1, 0.86, x[said == label] - 0.5, color=colour(number), alpha=0.2, linewidth=0
-            )
-            mine, name = y == label, f"class {label}" * (row == 0)
-            ax.scatter(
-                x[mine],
-                np.full(mine.sum(), row - 0.08),
-                1700 * weights[mine],
-                colour(number),
-                marker=marker(number),
-                label=name,
-                zorder=3,
-            )
-        for place, weight, is_wrong in zip(x, weights, said != y, strict=True):
-            text = f"{weight:.3f}" + " ✗" * bool(is_wrong)
-            ax.text(
-                place, row + 0.36, text, ha="center", size=8.5, weight="bold" if is_wrong else None
-            )
-    ax.set_yticks(range(n_rounds), [f"round {row + 1}" for row in range(n_rounds)])
-    ax.set(xlabel="x", xticks=x, ylim=(n_rounds - 0.5, -0.5))
+    ax = axes_or_new(ax, height=2 + 0.8 * n_rounds)
+    lines = [
+        (member.predict(X), weights, [f"{weight:.3f}" for weight in weights])
+        for member, weights in zip(model.estimators_, model.staged_weights(X, y), strict=False)
+    ]
+    scores = model.decision_function(X) / 2
+    notes = [f"{score:+.2f}" if scores.ndim == 1 else "" for score in scores]
+    lines.append((model.predict(X), np.full(len(y), 1 / len(y)), notes))
+    for row, (said, weights, notes) in enumerate(lines):
+        _draw_round(ax, row, x, y, said, weights)
+        for place, note, is_wrong in zip(x, notes, said != y, strict=True):
+            text, weight = (f"{note} ✗", "bold") if is_wrong else (note, None)
+            ax.text(place, row + 0.36, text, ha="center", size=8.5, weight=weight)
+    ax.set_yticks(range(len(lines)), [*(f"round {row + 1}" for row in range(n_rounds)), "the vote"])
+    ax.set(xlabel="x", xticks=x, ylim=(n_rounds + 0.5, -0.5))
+    ax.axhline(n_rounds - 0.5, color=GREY, linewidth=0.8)
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), markerscale=0.7)
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     return ax
+
+
+def _draw_round(ax: Axes, row: int, x: Array, y: Array, said: Array, weights: Array) -> None:
+    for number, label in enumerate(np.unique(y)):
+        ax.barh(
+            row, 1, 0.86, x[said == label] - 0.5, color=colour(number), alpha=0.2, lw=0, zorder=0
+        )
+        mine, name = y == label, f"class {label}" * (row == 0)
+        places = x[mine], np.full(mine.sum(), row - 0.08)
+        ax.scatter(*places, 1700 * weights[mine], colour(number), marker=marker(number), label=name)
 
 
 def folds(

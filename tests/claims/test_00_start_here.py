@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from ensemble_lab import DecisionTreeClassifier, RandomForestClassifier, datasets
+from ensemble_lab import DecisionTreeClassifier, RandomForestClassifier
+from ensemble_lab.explorers._moons import moons_with_strays, unseen_moons
 from tests.claims.rerun import lesson_fixture
 
 lesson = lesson_fixture("00", n_seeds=12)
@@ -14,13 +15,16 @@ def test_the_forest_errs_far_less_and_single_splits_scatter(lesson):
 
 
 @pytest.mark.slow
-def test_in_the_explorer_many_slivers_are_outvoted():
-    test, gains = datasets.make_moons(1500, noise=0.4, random_state=0), []
+def test_in_the_explorer_the_crowd_beats_the_tree_and_a_crowd_of_one_loses():
+    test, scores = unseen_moons(noise=0.2), []
     for seed in range(1, 31):
-        train = datasets.make_moons(150, noise=0.4, random_state=seed)
         models = (
+            RandomForestClassifier(1, random_state=seed),
             DecisionTreeClassifier(random_state=seed),
             RandomForestClassifier(41, random_state=seed),
         )
-        gains.append(np.diff([model.fit(*train).score(*test) for model in models]))
-    assert np.mean(gains) > 0.02
+        scores.append([model.fit(*moons_with_strays(seed)).score(*test) for model in models])
+    forest_of_one, tree, forest = np.transpose(scores)
+    assert (forest > tree).all()
+    assert forest.mean() - tree.mean() > 0.05
+    assert tree.mean() - forest_of_one.mean() > 0.02
