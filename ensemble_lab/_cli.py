@@ -3,6 +3,7 @@
 import importlib.util
 import io
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -208,6 +209,10 @@ def _launch(folder: Path) -> None:
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
         command.append("--allow-root")
     # The environment may never have been activated, and terminals in JupyterLab need it too.
+    if os.name == "posix" and not sys.stdout.isatty():
+        # Jupyter would then open login shells, which reset PATH.
+        shell = shlex.quote(os.environ.get("SHELL") or "sh")
+        command.append(f"--ServerApp.terminado_settings=shell_command={shell}")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     ours = {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}  # our kernel, not another "python3"
     with subprocess.Popen(command, cwd=folder, env=os.environ | ours) as server:

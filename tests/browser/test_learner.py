@@ -37,3 +37,18 @@ def test_a_learner_runs_a_lesson_moves_a_slider_and_passes_a_task(lab, page):
 
     progress = [sys.executable, "-m", "ensemble_lab", "progress", lab.folder]
     assert "[x] Count the votes" in subprocess.check_output(progress, text=True)
+
+
+def test_the_command_works_in_jupyterlabs_own_terminal(lab, page):
+    page.goto(lab.url)
+    wait_until_ready(page, "notebooks/00_start_here.ipynb")
+    command(page, "terminal:create-new")
+    expect(page.locator(".jp-Terminal .xterm-screen")).to_be_visible()
+    page.locator(".jp-Terminal").click()
+    page.keyboard.type("ensemble-lab progress > said 2>&1; mv said said.txt\n", delay=20)
+    said = lab.folder / "said.txt"
+    for _ in range(600):
+        if said.exists():
+            break
+        page.wait_for_timeout(100)
+    assert "Voting theory" in said.read_text()
