@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from sklearn.model_selection import KFold, StratifiedKFold
 
 from ensemble_lab import ensembles, learners, trees
 from ensemble_lab._types import Array, Model
@@ -62,7 +63,9 @@ def contenders(n_rows: int, width: int, n_classes: int, seed: int) -> list[Conte
     bagging = make("Bagging", kind_of_tree(**leaf), 30, **seeded)
     team = [("tree", tree), ("linear", linear), ("boosting", boosting)]
     voting = make("Voting", team, **({"voting": "soft"} if n_classes else {}))
-    blend = {"holdout": 0.25} if cells * n_scores > 1e6 else {"cv": 3}
+    # Tables often come sorted, and unshuffled folds would then mislead the meta-model.
+    folds = (StratifiedKFold if n_classes else KFold)(3, shuffle=True, random_state=seed)
+    blend = {"holdout": 0.25} if cells * n_scores > 1e6 else {"cv": folds}
     stacking = make("Stacking", team, **blend, **seeded)
     adaboost = ensembles.AdaBoostClassifier(
         trees.DecisionTreeClassifier(max_depth=2 + round(2 * np.log2(n_scores))), random_state=seed

@@ -46,6 +46,11 @@ def test_on_concrete_an_ensemble_is_worth_it(concrete):
     assert (table[["fit_seconds", "latency_ms"]] > 0).all(axis=None)
 
 
+def test_a_sorted_table_does_not_mislead_the_stack(concrete):
+    score = concrete.table["score"]  # concrete's rows come in batches of like mixes
+    assert score["stacking"] < 1.05 * score["gradient boosting"]
+
+
 def test_all_that_is_public_in_the_result_is_in_the_manual(concrete):
     manual = (ROOT / "docs/own-data.md").read_text(encoding="utf-8")
     public = [name for name in dir(concrete) if not name.startswith("_")]
