@@ -40,9 +40,10 @@ def calibration() -> Explorer:
     raw = {name: m.fit(X[train], y[train]).predict_proba(X[test]) for name, m in models.items()}
     scene = CalibrationScene(y[test].mean())
 
-    def draw(model: str, method: str, n_rows: int) -> Image:
+    def draw(model: str, method: str, n_rows: int, sample: int) -> Image:
+        rows = np.roll(spare, -300 * (sample - 1))[:n_rows]
         calibrated = CalibratedClassifierCV(FrozenEstimator(models[model]), method=method)
-        calibrated.fit(X[spare[:n_rows]], y[spare[:n_rows]])
+        calibrated.fit(X[rows], y[rows])
         both = raw[model][:, 1], calibrated.predict_proba(X[test])[:, 1]
         losses = [
             (metrics.brier_score_loss(y[test], p), metrics.log_loss(y[test], p)) for p in both
@@ -55,6 +56,7 @@ def calibration() -> Explorer:
         model=switch("model", models),
         method=switch("method", [("Platt scaling", "sigmoid"), ("isotonic", "isotonic")]),
         n_rows=slider("calibration rows", [20, 50, 100, 200, 400, 800, 1600], 400),
+        sample=slider("sample", range(1, 6), 1),
     )
 
 
@@ -78,14 +80,14 @@ def one_vs_rest() -> Explorer:
         n_claims = (scores > 0).sum(axis=1)
         headings = [
             f"The {shown} member's score",
-            f"None: {np.mean(n_claims == 0):.0%} of the map. Several: {np.mean(n_claims > 1):.0%}",
+            f"Unclaimed {np.mean(n_claims == 0):.0%}, disputed {np.mean(n_claims > 1):.0%}",
         ]
         return scene.frame(X[kept], y[kept], scores, names.index(shown), headings)
 
     return explore(
         draw,
         "One member's score over two bill measurements, beside the regions that members claim.",
-        shown=switch("show the member of", names),
+        shown=switch("show", names),
         kind=switch("members", kinds),
         balance=switch("sub-problems", [("as they come", False), ("balanced", True)]),
         n_kept=slider("Chinstraps", [3, 5, 10, 20, 40, 68], 68),

@@ -12,7 +12,10 @@ from ensemble_lab.metrics._classes import Curve, curve_of
 from ensemble_lab.metrics._reading import read_ranking
 from ensemble_lab.plots._style import BLUE, CHANCE, GREY, INK, axes_or_new, line_look, panels
 
-_AXIS_NAMES = {"roc": ("false positive rate", "true positive rate"), "pr": ("recall", "precision")}
+_AXIS_NAMES = {
+    "roc": ("false positive rate", "recall (true positive rate)"),
+    "pr": ("recall", "precision"),
+}
 _MOST_NAMED_CLASSES = 6  # more than this cannot be told apart, so they are all drawn faintly
 
 
@@ -55,9 +58,10 @@ def staircases(rates: pd.DataFrame, marked: pd.DataFrame) -> list[Axes]:
     for ax, (name, x, y) in zip(axes, kinds, strict=True):
         ax.step(rates[x], rates[y].bfill(), ".-", linewidth=1, label="at every score")
         ax.plot(marked[x], marked[y], "s", markersize=8, label="at the marked values of t")
+        side, shift = ("left", 0.02) if name == "ROC" else ("right", -0.03)  # clear of the curve
         for threshold, row in marked.dropna(subset=y).iterrows():
-            ax.text(row[x] + 0.02, row[y] - 0.07, f"{threshold:g}")
-        ax.set(title=f"{name} curve", xlabel=x, ylabel=y, xlim=(-0.05, 1.12), ylim=(-0.12, 1.08))
+            ax.text(row[x] + shift, row[y] - 0.07, f"t = {threshold:g}", ha=side)
+        ax.set(title=f"{name} curve", xlabel=x, ylabel=y, xlim=(-0.05, 1.18), ylim=(-0.12, 1.08))
     axes[0].legend(loc="lower right")
     return axes
 

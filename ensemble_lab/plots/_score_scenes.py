@@ -127,7 +127,5 @@ class ShippingScene(Scene):
         right.axhline(upkeep, color=INK, linestyle="--", linewidth=1.5)
         right.plot(volume, max(saving[0] * volume, 1e-9), "o", color=INK)
         mean, low, high = saving * volume
-        advice = (
-            "ship it" if low > upkeep else "keep the linear model" if high < upkeep else "a toss-up"
-        )
-        heading(right, f"Boosting saves ${mean:,.0f}: {advice}")
+        verdict = "more than" if low > upkeep else "less than" if high < upkeep else "close to"
+        heading(right, f"Boosting saves ${mean:,.0f}, {verdict} its upkeep")

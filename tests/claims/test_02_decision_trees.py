@@ -48,3 +48,11 @@ def test_instability(lesson):
     assert thirty == pytest.approx(0.2, abs=0.03)
     assert ties < six < thirty
     assert thirty > 2 * ties
+
+
+def test_about_one_tree_in_three_opens_with_the_bill(lesson):
+    X, y = lesson.X, lesson.y
+    stump, rng = lesson.DecisionTreeClassifier(max_depth=1), lesson.rng
+    quarters = (rng.choice(X.index, 85, replace=False) for _ in range(200))
+    opens = [stump.fit(X.loc[rows], y.loc[rows]).tree_.feature[0] for rows in quarters]
+    assert np.mean(opens) == pytest.approx(1 / 3, abs=0.1)

@@ -22,6 +22,12 @@ def test_the_race_on_vehicles(lesson):
     assert abs(halves - bootstrap) < 0.012
 
 
+def test_disjoint_members_are_the_most_different_and_the_least_accurate(lesson):
+    error, correlation, _ = lesson.why.to_numpy().T
+    assert correlation[:2].max() < correlation[2:].min() / 2
+    assert error[:2].min() > error[2:].max() + 0.1
+
+
 def test_the_race_on_redundant_features(lesson):
     tree, *ways = means(lesson.race["breast_cancer_wisconsin"])
     assert max(ways) < tree - 0.008

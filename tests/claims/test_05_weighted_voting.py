@@ -23,6 +23,10 @@ def test_the_step_and_the_curve(lesson):
     assert lesson.log_odds_weights(0.99) > 2 * lesson.log_odds_weights(0.9)
 
 
+def test_only_log_odds_beat_the_expert(lesson):
+    assert list(lesson.reached.values()) == pytest.approx([0.896, 0.896, 0.931], abs=5e-4)
+
+
 def test_votes_beat_matched_members_and_lose_to_a_star(lesson):
     matched, uneven = (pd.DataFrame(errors).mean().to_numpy() for errors in lesson.race.values())
     assert matched[4:].max() < matched[:4].min() - 0.01

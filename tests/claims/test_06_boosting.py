@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ensemble_lab import AdaBoostClassifier, datasets
 from tests.claims.rerun import lesson_fixture
 
 lesson = lesson_fixture("06", n_seeds=6)
@@ -25,6 +26,32 @@ def test_the_ten_points(lesson):
         0.9165,
     ]
     np.testing.assert_allclose(lesson.ten.estimator_weights_, lesson.theirs.estimator_weights_)
+
+
+def test_the_tables_of_the_three_rounds(lesson):
+    assert lesson.table.round(4).to_numpy().tolist() == [
+        [3.5, 0.3, 0.4236, 3, 3],
+        [9.5, 0.2143, 0.6496, 3, 3],
+        [6.5, 0.1818, 0.752, 4, 0],
+    ]
+    assert np.round(lesson.new_weights, 4)[:, [0, 3, 6, 9]].tolist() == [
+        [0.0714, 0.0714, 0.1667, 0.0714],
+        [0.0455, 0.1667, 0.1061, 0.0455],
+        [0.125, 0.1019, 0.0648, 0.125],
+    ]
+
+
+def test_on_the_explorers_moons_wrong_labels_draw_weight_and_raise_the_error():
+    test, shares, harm = datasets.make_moons(1500, noise=0.15, random_state=0), [], []
+    for sample in range(1, 21):
+        X, y = datasets.make_moons(150, noise=0.15, random_state=sample)
+        labels = np.where(np.arange(150) < 15, 1 - y, y)
+        clean, noisy = (AdaBoostClassifier(n_estimators=60).fit(X, said) for said in (y, labels))
+        *_, weights = noisy.staged_weights(X, labels)
+        shares.append(weights[:15].sum())
+        harm.append(clean.score(*test) - noisy.score(*test))
+    assert min(shares) > 2.5 * 15 / 150
+    assert np.mean(harm) > 0.03
 
 
 def test_nested_spheres(lesson):

@@ -39,8 +39,19 @@ def test_more_rounds_can_make_it_worse(lesson):
 
 
 def test_early_stopping_stops_early(lesson):
-    assert lesson.patient.n_estimators_ < 300
-    assert lesson.patient.train_loss_[-1] < 0.3 * lesson.patient.validation_loss_.min()
+    held_out, training = lesson.patient.validation_loss_, lesson.patient.train_loss_
+    assert lesson.patient.n_estimators_ < 100
+    assert held_out[-1] > held_out.min() + 0.02
+    assert training[-1] < 0.6 * training[lesson.patient.n_estimators_]
+
+
+def test_against_wrong_labels_the_steps_matter_more_than_the_loss(lesson):
+    adaboost, full_steps, exponential, log_loss, stopped = pd.DataFrame(lesson.trial).mean()
+    assert full_steps > adaboost + 0.02
+    assert max(exponential, log_loss) < adaboost - 0.01
+    assert abs(exponential - log_loss) < 0.015
+    assert stopped < min(exponential, log_loss)
+    assert stopped == pytest.approx(0.105, abs=0.015)
 
 
 def test_few_bins_cost_little(lesson):

@@ -16,10 +16,23 @@ def test_the_tree_asks_about_the_face_first_and_about_fur_in_between(lesson):
 
 
 def test_every_judge_beats_both_members(lesson):
-    face, fur, tree, linear, log_odds = pd.DataFrame(lesson.results).mean()
-    assert max(tree, linear, log_odds) < min(face, fur) - 0.06
+    face, fur, vote, tree, linear, log_odds = pd.DataFrame(lesson.results).mean()
+    assert vote < min(face, fur) - 0.04
+    assert vote - np.array([tree, linear, log_odds]) == pytest.approx([0.02] * 3, abs=0.01)
     assert tree > linear - 0.003
     assert abs(linear - log_odds) < 0.005
+
+
+def test_the_linear_judge_discounts_the_fur(lesson):
+    assert lesson.w_face == pytest.approx(1.3, abs=0.4)
+    assert lesson.w_fur == pytest.approx(0.4, abs=0.12)
+
+
+def test_the_stack_keeps_the_votes_gain_and_avoids_its_loss(lesson):
+    matched, uneven = (pd.DataFrame(errors).mean().to_numpy() for errors in lesson.rematch.values())
+    assert matched[4:].max() < matched[:4].min() - 0.01
+    assert uneven[4] > uneven[:4].min() + 0.015
+    assert uneven[5] == pytest.approx(uneven[:4].min(), abs=0.015)
 
 
 def test_the_leak_rewards_the_memoriser(lesson):

@@ -36,6 +36,13 @@ def test_what_calibration_changes(lesson):
         assert loss.loc[name].idxmin() == "Platt"
 
 
+def test_platts_slopes(lesson):
+    bayes, forest, boosting = lesson.slopes.values()
+    assert 0 < bayes < 0.1
+    assert forest > 1.2
+    assert boosting == pytest.approx(0.5, abs=0.12)
+
+
 def test_platt_scaling_keeps_the_order(lesson):
     fixed = lesson.calibrated(lesson.filters["forest"], "sigmoid", lesson.spare)
     p, truth = fixed.predict_proba(lesson.emails[lesson.test])[:, 1], lesson.is_spam[lesson.test]

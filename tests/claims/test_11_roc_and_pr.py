@@ -11,11 +11,6 @@ def areas(truth, scores):
     return metrics.roc_auc_score(truth, scores), metrics.average_precision_score(truth, scores)
 
 
-def false_alarms(lesson, name):
-    threshold = metrics.threshold_for_recall(lesson.y_new, lesson.scores[name], 0.8)
-    return metrics.confusion_matrix(lesson.y_new, lesson.scores[name] >= threshold)[0, 1]
-
-
 def test_the_hand_made_curves_are_the_librarys(lesson):
     given = lesson.is_ill, lesson.score
     np.testing.assert_allclose(metrics.roc_curve(*given)[:2], lesson.every[["FPR", "recall"]].T)
@@ -28,16 +23,18 @@ def test_pr_tells_apart_what_roc_crowds_together(lesson):
     forest, tsh, _ = (areas(lesson.y_new, scores) for scores in lesson.scores.values())
     assert forest[0] - 0.05 < tsh[0] < forest[0]
     assert forest[1] - tsh[1] > 0.1
-    assert false_alarms(lesson, "high TSH") >= 2 * false_alarms(lesson, "forest")
+    assert lesson.alarms["high TSH"] >= 2 * lesson.alarms["forest"]
     assert lesson.gap.low > 0
 
 
-def test_the_rivals_cross(lesson):
+def test_the_rivals_cross_and_their_sum_beats_both(lesson):
     curves = [metrics.roc_curve(lesson.truth, s)[:2] for s in lesson.rivals.values()]
-    specialist, generalist = (np.interp([0.01, 0.5], *curve) for curve in curves)
+    specialist, generalist, _ = (np.interp([0.01, 0.5], *curve) for curve in curves)
     assert specialist[0] > generalist[0] + 0.3
     assert specialist[1] < generalist[1] - 0.04
-    assert np.ptp([areas(lesson.truth, s)[0] for s in lesson.rivals.values()]) < 0.03
+    *alone, summed = np.array([areas(lesson.truth, s) for s in lesson.rivals.values()])
+    assert abs(alone[0][0] - alone[1][0]) < 0.03
+    assert (summed > np.max(alone, axis=0) + 0.03).all()
 
 
 def test_the_averages_hide_vehicle_windows(lesson):
@@ -52,6 +49,7 @@ def test_the_cheapest_thresholds_follow_the_prices(lesson):
             lesson.happened, lesson.p, fp_cost=fp_cost, fn_cost=fn_cost
         )
         assert found == pytest.approx(fp_cost / (fp_cost + fn_cost), abs=0.04)
+    assert max(lesson.thresholds) < 0.35
     at_half, at_chosen = lesson.mean_bill
     assert at_chosen / at_half == pytest.approx(0.5, abs=0.17)
 

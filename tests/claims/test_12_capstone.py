@@ -8,7 +8,7 @@ lesson = lesson_fixture("12", n_seeds=4)
 
 
 def test_the_first_model_takes_most_of_the_gain(lesson):
-    score, size = lesson.race.table["score"], lesson.race.table["size_kb"]
+    score, size = lesson.comparison.table["score"], lesson.comparison.table["size_kb"]
     leaders = score[["gradient boosting", "voting", "stacking"]]
     assert list(score[["commonest class", "linear"]]) == pytest.approx([0.24, 0.15], abs=0.02)
     assert 0 < score["linear"] - leaders.min() < 0.018
@@ -37,6 +37,18 @@ def test_both_miss_more_women_and_small_groups_say_little(lesson):
         by_group = {name.split()[0]: interval for name, interval in recalls.items()}
         assert by_group["Female"][2] < by_group["Male"][1]
         assert max(np.ptp(interval) for interval in by_group.values()) > 0.3
+
+
+def test_marriage_explains_the_gap(lesson):
+    unmarried, married, share = lesson.by_marriage.to_numpy().T
+    assert unmarried == pytest.approx([0.5, 0.5], abs=0.13)
+    assert married.min() > 0.83
+    assert share == pytest.approx([1 / 3, 0.1], abs=0.04)
+
+
+def test_on_concrete_an_ensemble_takes_off_a_third(lesson):
+    best = lesson.concrete.table.groupby("kind")["score"].min()
+    assert best["ensemble"] / best["single model"] == pytest.approx(2 / 3, abs=0.07)
 
 
 def test_the_example_file(lesson):

@@ -25,6 +25,7 @@ def test_neighbours_gain_nothing_from_bagging_and_depend_on_scale(lesson):
 
 def test_forests_and_adaboost_reproduce(lesson):
     assert (~agrees(lesson.forests)).sum() <= 2
+    assert abs(lesson.overall.diff().iloc[-1]) < 1.5
     generated = lesson.forests.loc[["waveform", "twonorm", "threenorm", "ringnorm"]]
     assert (generated["ours"] - generated["published"]).abs().max() < 1.3
     assert lesson.forests.loc[["glass", "sonar"], "standard error"].mean() * 15**0.5 > 7
