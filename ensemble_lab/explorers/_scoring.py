@@ -80,7 +80,7 @@ def one_vs_rest() -> Explorer:
         n_claims = (scores > 0).sum(axis=1)
         headings = [
             f"The {shown} member's score",
-            f"Unclaimed {np.mean(n_claims == 0):.0%}, disputed {np.mean(n_claims > 1):.0%}",
+            f"Area: {np.mean(n_claims == 0):.0%} unclaimed, {np.mean(n_claims > 1):.0%} disputed",
         ]
         return scene.frame(X[kept], y[kept], scores, names.index(shown), headings)
 

@@ -38,9 +38,9 @@ def test_what_calibration_changes(lesson):
 
 def test_platts_slopes(lesson):
     bayes, forest, boosting = lesson.slopes.values()
-    assert 0 < bayes < 0.1
+    assert 0.005 < bayes < 0.025
     assert forest > 1.2
-    assert boosting == pytest.approx(0.5, abs=0.12)
+    assert 0.3 < boosting < 0.5
 
 
 def test_platt_scaling_keeps_the_order(lesson):

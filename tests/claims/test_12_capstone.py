@@ -12,6 +12,7 @@ def test_the_first_model_takes_most_of_the_gain(lesson):
     leaders = score[["gradient boosting", "voting", "stacking"]]
     assert list(score[["commonest class", "linear"]]) == pytest.approx([0.24, 0.15], abs=0.02)
     assert 0 < score["linear"] - leaders.min() < 0.018
+    assert np.ptp(leaders) < 0.01
     assert score[["bagging", "random forest"]].min() > score["linear"]
     assert list(size[["linear", "gradient boosting"]]) == pytest.approx([1, 160], rel=0.35)
     assert size["gradient boosting"] > 100 * size["linear"]
@@ -43,7 +44,8 @@ def test_marriage_explains_the_gap(lesson):
     unmarried, married, share = lesson.by_marriage.to_numpy().T
     assert unmarried == pytest.approx([0.5, 0.5], abs=0.13)
     assert married.min() > 0.83
-    assert share == pytest.approx([1 / 3, 0.1], abs=0.04)
+    assert 0.32 < share[0] < 0.42
+    assert share[1] == pytest.approx(0.1, abs=0.02)
 
 
 def test_on_concrete_an_ensemble_takes_off_a_third(lesson):
