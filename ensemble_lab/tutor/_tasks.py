@@ -33,7 +33,8 @@ class Task:
             message = "Put your answer in place of the `...`, run that cell, then run this one."
             return Verdict(Outcome.NOT_ATTEMPTED, message)
         try:
-            self._examine(answer, np.random.default_rng(seed))
+            with np.errstate(all="ignore"):  # a wrong answer may well hold inf or NaN
+                self._examine(answer, np.random.default_rng(seed))
         except Rejected as rejection:
             return rejection.verdict
         except Exception as error:  # a result so strange that it broke the comparison
