@@ -2,14 +2,14 @@
 
 import numpy as np
 from PIL.Image import Image
+from sklearn.model_selection import cross_val_predict
 
 from ensemble_lab import datasets
-from ensemble_lab._types import Model
+from ensemble_lab._types import Array, Model
 from ensemble_lab.diagnostics import error_curve
 from ensemble_lab.ensembles import (
     AdaBoostClassifier,
     GradientBoostingRegressor,
-    StackingClassifier,
     average,
 )
 from ensemble_lab.explorers._explorer import Explorer, explore, slider, switch
@@ -100,7 +100,7 @@ def stacking() -> Explorer:
     X, y = (part.to_numpy() for part in datasets.load("spambase"))
     X, y = np.log1p(X), (y == "spam").astype(int)
     train, test = np.split(np.random.default_rng(0).permutation(len(y))[:2400], [400])
-    judges = {
+    judges: dict[str, Model] = {
         "linear": LogisticRegression(),
         "small tree": DecisionTreeClassifier(max_depth=2, random_state=0),
     }
@@ -108,25 +108,35 @@ def stacking() -> Explorer:
     scene = StackScene(grid)
     nudge = np.random.default_rng(0).uniform(-0.025, 0.025, (len(train), 2))
 
+    def opinions(member: Model, scores: str) -> tuple[Array, Array]:
+        """A member's P(spam) for the rows that the meta-model learns from, and for new rows."""
+        new = member.fit(X[train], y[train]).predict_proba(X[test])[:, 1]
+        if scores == "leaky":
+            return member.predict_proba(X[train])[:, 1], new
+        return cross_val_predict(member, X[train], y[train], cv=4, method="predict_proba")[
+            :, 1
+        ], new
+
+    # No control changes the linear member, and refitting it would take half of each step.
+    linear = {
+        kind: opinions(LogisticRegression(tol=1e-4), kind) for kind in ("leaky", "out-of-fold")
+    }
+
     def draw(scores: str, judge: str, depth: int) -> Image:
         tree = DecisionTreeClassifier(max_depth=depth or None, random_state=0)
-        team: list[tuple[str, Model]] = [("tree", tree), ("linear", LogisticRegression(tol=1e-4))]
-        if scores == "leaky":
-            team = [(name, member.fit(X[train], y[train])) for name, member in team]
-        model = StackingClassifier(
-            team, judges[judge], cv="prefit" if scores == "leaky" else 4
-        ).fit(X[train], y[train])
-        new = model.transform(X[test])
-        clouds = [(model.meta_features_, y[train]), (new, y[test])]
-        errors = [error_of(model.final_estimator_, cloud) for cloud in clouds]
+        seen, new = map(np.column_stack, zip(opinions(tree, scores), linear[scores], strict=True))
+        model = judges[judge].fit(seen, y[train])
+        clouds = [(seen, y[train]), (new, y[test])]
         shown = [(points[: len(train)] + nudge, labels[: len(train)]) for points, labels in clouds]
-        return scene.frame(model.final_estimator_.predict_proba(grid.rows), shown, errors)
+        return scene.frame(
+            model.predict_proba(grid.rows), shown, [error_of(model, c) for c in clouds]
+        )
 
     depths = [*((str(depth), depth) for depth in (1, 2, 3, 5, 8)), ("no limit", 0)]
     return explore(
         draw,
         "A meta-model's regions over two members' scores, for its training rows and for new rows.",
-        scores=switch("scores", ["leaky", "out-of-fold"]),
+        scores=switch("scores", linear),
         judge=switch("meta-model", judges),
         depth=slider("member's depth", depths, 0),
     )
