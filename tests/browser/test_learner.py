@@ -51,4 +51,4 @@ def test_the_command_works_in_jupyterlabs_own_terminal(lab, page):
         if said.exists():
             break
         page.wait_for_timeout(100)
-    assert "Voting theory" in said.read_text()
+    assert "01_voting_theory: 0 of 6 passed" in said.read_text()
