@@ -33,7 +33,8 @@ class Grid(NamedTuple):
 
     @classmethod
     def around(cls, X: Table, n_across: int) -> "Grid":
-        low, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
+        low: Array = np.nanmin(X, axis=0)
+        high: Array = np.nanmax(X, axis=0)
         margin = np.where(high > low, 0.06 * (high - low), 1)
         (left, bottom), (right, top) = low - margin, high + margin
         return cls(np.linspace(left, right, n_across), np.linspace(bottom, top, n_across * 3 // 4))
