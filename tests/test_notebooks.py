@@ -1,7 +1,10 @@
 """What must hold of the stored notebooks, beyond the outputs that nbval compares."""
 
+import os
+import platform
 import re
 
+import numpy as np
 import pytest
 from nbclient import NotebookClient
 
@@ -64,6 +67,22 @@ def test_stored_outputs_are_clean_and_pictures_have_alt_text(name):
         assert output.get("name") != "stderr"
         if "image/png" in output.get("data", {}):
             assert output.metadata["image/png"]["alt"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it names an x86 BLAS kernel")
+def test_long_boosting_prints_the_same_without_the_newer_vector_instructions(tmp_path):
+    def printed(**settings):
+        client = NotebookClient(
+            read("notebooks/06_boosting.ipynb"), resources={"metadata": {"path": tmp_path}}
+        )
+        cells = client.execute(env={**os.environ, **settings}).cells
+        return "".join(out.get("text", "") for cell in cells for out in cell.get("outputs", []))
+
+    found = " ".join(np.show_config(mode="dicts")["SIMD Extensions"].get("found", []))
+    plain = printed(NPY_DISABLE_CPU_FEATURES=found, OPENBLAS_CORETYPE="Sandybridge")
+    assert "the narrowest margin: -0.1" in plain
+    assert printed() == plain
 
 
 def test_each_glossary_term_is_in_the_lesson_that_it_names():
