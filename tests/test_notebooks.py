@@ -17,6 +17,12 @@ EVERY = [f"{part}/{path.name}" for part in PARTS for path in sorted((ROOT / part
 EXERCISES = [name for name in EVERY if name.startswith("exercises")]
 
 
+def outputs_of_running(name, folder, **environment):
+    client = NotebookClient(read(name), resources={"metadata": {"path": folder}})
+    cells = client.execute(env={**os.environ, **environment}).cells
+    return [output for cell in cells for output in cell.get("outputs", [])]
+
+
 def test_every_solution_has_its_exercise_and_its_tasks():
     solutions = [name.replace("solutions", "exercises") for name in EVERY if "solutions" in name]
     assert solutions == EXERCISES == [name for name in BY_NOTEBOOK if name.startswith("exercises")]
@@ -41,8 +47,7 @@ def test_the_notebook_and_the_checks_agree_on_names_and_points(name):
 
 @pytest.mark.parametrize("name", EXERCISES)
 def test_an_untouched_exercise_runs_to_the_end(name, tmp_path):
-    notebook = NotebookClient(read(name), resources={"metadata": {"path": tmp_path}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    outputs = outputs_of_running(name, tmp_path)
     verdicts = [output.data["text/plain"] for output in outputs if "data" in output]
     assert [text.split(".")[0] for text in verdicts] == ["Not attempted"] * len(BY_NOTEBOOK[name])
     assert not [output for output in outputs if output.get("name") == "stderr"]
@@ -72,12 +77,9 @@ def test_stored_outputs_are_clean_and_pictures_have_alt_text(name):
 @pytest.mark.slow
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it names an x86 BLAS kernel")
 def test_long_boosting_prints_the_same_without_the_newer_vector_instructions(tmp_path):
-    def printed(**settings):
-        client = NotebookClient(
-            read("notebooks/06_boosting.ipynb"), resources={"metadata": {"path": tmp_path}}
-        )
-        cells = client.execute(env={**os.environ, **settings}).cells
-        return "".join(out.get("text", "") for cell in cells for out in cell.get("outputs", []))
+    def printed(**environment):
+        outputs = outputs_of_running("notebooks/06_boosting.ipynb", tmp_path, **environment)
+        return "".join(output.get("text", "") for output in outputs)
 
     found = " ".join(np.show_config(mode="dicts")["SIMD Extensions"].get("found", []))
     plain = printed(NPY_DISABLE_CPU_FEATURES=found, OPENBLAS_CORETYPE="Sandybridge")
